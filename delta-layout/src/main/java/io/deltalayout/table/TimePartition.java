@@ -1,0 +1,62 @@
+package io.deltalayout.table;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * One hour, day, month or year of a table: what a decorator names.
+ *
+ * @param start in UTC; empty for the partition of NULL times
+ */
+public record TimePartition(PartitionUnit unit, Optional<LocalDateTime> start) {
+  private static final String NULL_ID = "__NULL__";
+  private static final DateTimeFormatter HOUR_ID =
+      DateTimeFormatter.ofPattern("uuuuMMddHH", Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+
+  /** The first hour of a year, to complete a coarser id from its end. */
+  private static final String FIRST_HOUR = "0001010100";
+
+  public TimePartition {
+    start = start.map(unit::floor);
+  }
+
+  public static TimePartition holding(Instant time, PartitionUnit unit) {
+    return new TimePartition(unit, Optional.of(LocalDateTime.ofInstant(time, ZoneOffset.UTC)));
+  }
+
+  /** Reads a decorator without its {@code $}; empty unless it names a real time in this unit. */
+  public static Optional<TimePartition> parse(String id, PartitionUnit unit) {
+    if (id.equalsIgnoreCase(NULL_ID)) {
+      return Optional.of(new TimePartition(unit, Optional.empty()));
+    }
+    if (id.length() != unit.decoratorForm().length()) {
+      return Optional.empty();
+    }
+    try {
+      LocalDateTime start = LocalDateTime.parse(id + FIRST_HOUR.substring(id.length()), HOUR_ID);
+      return Optional.of(new TimePartition(unit, Optional.of(start)));
+    } catch (DateTimeException noSuchTime) {
+      return Optional.empty();
+    }
+  }
+
+  public String id() {
+    int finerDigits = FIRST_HOUR.length() - unit.decoratorForm().length();
+    return start
+        .map(HOUR_ID::format)
+        .map(hour -> hour.substring(0, hour.length() - finerDigits))
+        .orElse(NULL_ID);
+  }
+
+  /** The first instant after the partition. */
+  public Optional<Instant> end() {
+    return start.map(time -> time.plus(1, unit.length()).toInstant(ZoneOffset.UTC));
+  }
+}

@@ -1,0 +1,4 @@
+package io.deltalayout.spark;
+
+/** Partition copy, asked for and automatic. */
+final class CopyFeature implements Feature {}

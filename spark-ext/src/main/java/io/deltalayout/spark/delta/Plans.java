@@ -1,0 +1,64 @@
+package io.deltalayout.spark.delta;
+
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
+import org.apache.spark.sql.classic.ExpressionUtils;
+import org.apache.spark.sql.delta.DataFrameUtils;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.types.StructType;
+
+/** Crosses between Spark's public API and Catalyst, which is where Spark's versions differ most. */
+public final class Plans {
+  private Plans() {}
+
+  public static Dataset<Row> dataFrame(SparkSession spark, LogicalPlan plan) {
+    return DataFrameUtils.ofRows(spark, plan);
+  }
+
+  public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) {
+    return spark.sessionState().executePlan(plan, CommandExecutionMode.SKIP()).analyzed();
+  }
+
+  static void refreshCaches(SparkSession spark, LogicalPlan changed) {
+    spark
+        .sharedState()
+        .cacheManager()
+        .recacheByPlan((org.apache.spark.sql.classic.SparkSession) spark, changed);
+  }
+
+  public static Column column(Expression expression) {
+    return ExpressionUtils.column(expression);
+  }
+
+  public static Expression expression(Column column) {
+    return ColumnNodeToExpressionConverter$.MODULE$.apply(column.node());
+  }
+
+  /** From a value as a Row would hold it. */
+  public static Literal literal(Object value) {
+    return Literal$.MODULE$.apply(value);
+  }
+
+  public static Expression parseExpression(SparkSession spark, String sql) {
+    return Scala.unchecked(() -> spark.sessionState().sqlParser().parseExpression(sql));
+  }
+
+  public static List<String> nameParts(SparkSession spark, String sqlName) {
+    return Scala.list(
+        Scala.unchecked(() -> spark.sessionState().sqlParser().parseMultipartIdentifier(sqlName)));
+  }
+
+  public static List<Attribute> attributes(StructType schema) {
+    return Scala.list(DataTypeUtils.toAttributes(schema));
+  }
+}

@@ -1,0 +1,55 @@
+package io.deltalayout.spark.delta;
+
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.TableInfo;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.delta.SnapshotDescriptor;
+import org.apache.spark.sql.delta.TableFeature;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
+
+/** Turns Delta's snapshots and file actions into the table model. */
+public final class Snapshots {
+  private Snapshots() {}
+
+  public static TableInfo describe(String name, SnapshotDescriptor snapshot) {
+    Metadata metadata = snapshot.metadata();
+    Set<String> features =
+        Scala.<TableFeature>list(snapshot.protocol().implicitlyAndExplicitlySupportedFeatures())
+            .stream()
+            .map(TableFeature::name)
+            .collect(Collectors.toSet());
+    return TableInfo.of(
+        name,
+        snapshot.deltaLog().dataPath().toString(),
+        snapshot.version(),
+        Objects.requireNonNullElse(metadata.schemaString(), "{}"),
+        Scala.list(metadata.partitionColumns()),
+        Scala.javaMap(metadata.configuration()),
+        features);
+  }
+
+  public static DataFile dataFile(AddFile file, Partitioning partitioning, ZoneId sessionZone) {
+    Map<String, String> tags = Scala.javaMap(file.tagsOrEmpty());
+    tags.values().removeIf(Objects::isNull);
+    return new DataFile(
+        file.path(),
+        file.size(),
+        file.modificationTime(),
+        partitioning.partitionOf(Scala.javaMap(file.partitionValues()), sessionZone),
+        file.stats(),
+        file.numDeletedRecords(),
+        tags);
+  }
+
+  public static ZoneId sessionZone(SparkSession spark) {
+    return DateTimeUtils.getZoneId(spark.sessionState().conf().sessionLocalTimeZone());
+  }
+}

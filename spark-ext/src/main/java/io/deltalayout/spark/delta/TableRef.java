@@ -1,0 +1,68 @@
+package io.deltalayout.spark.delta;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TimePartition;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import scala.Option;
+
+/**
+ * A Delta table as a statement names it.
+ *
+ * @param decorator the one partition that a name like {@code t$20240301} selects
+ */
+public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePartition> decorator) {
+  /** Resolves a catalog name or {@code delta.`path`}, decorated or not. */
+  public static TableRef named(SparkSession spark, List<String> nameParts) {
+    LogicalPlan unresolved = new UnresolvedTable(Scala.seq(nameParts), "Delta Layout", false);
+    LogicalPlan resolved = Plans.analyze(spark, unresolved);
+    return Scala.optional(DeltaTableV2.maybeExtractFrom(resolved))
+        .filter(DeltaTableV2::tableExists)
+        .map(table -> of(spark, table))
+        .orElseThrow(
+            () -> new LayoutException(String.join(".", nameParts) + " is not a Delta table."));
+  }
+
+  /** Resolves a name as SQL spells it. */
+  public static TableRef named(SparkSession spark, String name) {
+    return named(spark, Plans.nameParts(spark, name));
+  }
+
+  public static TableRef at(SparkSession spark, String path) {
+    return named(spark, List.of("delta", path));
+  }
+
+  /** For a table that Spark's analyzer resolved. */
+  public static TableRef of(SparkSession spark, DeltaTableV2 table) {
+    return new TableRef(spark, table, Optional.empty());
+  }
+
+  public String name() {
+    return table.name();
+  }
+
+  /** The latest snapshot, read now. */
+  public Snapshot snapshot() {
+    return table.update();
+  }
+
+  public TableInfo describe(Snapshot snapshot) {
+    return Snapshots.describe(name(), snapshot);
+  }
+
+  public OptimisticTransaction startTransaction() {
+    return table.startTransaction(Option.empty());
+  }
+
+  /** Call after a commit that changes rows, so that cached DataFrames see them. */
+  public void refreshCaches() {
+    Plans.refreshCaches(spark, table.toLogicalRelation());
+  }
+}

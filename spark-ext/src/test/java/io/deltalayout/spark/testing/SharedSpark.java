@@ -1,0 +1,42 @@
+package io.deltalayout.spark.testing;
+
+import io.delta.sql.DeltaSparkSessionExtension;
+import io.deltalayout.spark.LayoutCatalog;
+import io.deltalayout.spark.LayoutExtensions;
+import java.nio.file.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.delta.catalog.DeltaCatalog;
+import org.apache.spark.util.Utils;
+import scala.Function1;
+import scala.runtime.BoxedUnit;
+
+/** One Spark for all tests, with a session that has our extension and one with Delta's alone. */
+public final class SharedSpark {
+  private static final Path WAREHOUSE =
+      Utils.createTempDir(System.getProperty("java.io.tmpdir"), "warehouse").toPath();
+  static final SparkSession LAYOUT = start(LayoutCatalog.class, new LayoutExtensions());
+  static final SparkSession STOCK = start(DeltaCatalog.class, new DeltaSparkSessionExtension());
+
+  private SharedSpark() {}
+
+  /** A session on the shared Spark, with a catalog of its own. */
+  public static SparkSession start(
+      Class<?> catalog, Function1<SparkSessionExtensions, BoxedUnit> extensions) {
+    SparkSession.clearActiveSession();
+    SparkSession.clearDefaultSession();
+    return SparkSession.builder()
+        .master("local[2]")
+        .withExtensions(extensions)
+        .config("spark.sql.catalog.spark_catalog", catalog.getName())
+        .config("spark.sql.warehouse.dir", WAREHOUSE.toString())
+        .config("spark.sql.session.timeZone", "UTC")
+        .config("spark.sql.shuffle.partitions", "2")
+        .config("spark.databricks.delta.snapshotPartitions", "1")
+        .config("spark.ui.enabled", "false")
+        // Spark keeps 100 generated classes by default, and compiles Delta's own again and again.
+        .config("spark.sql.codegen.cache.maxEntries", "4000")
+        .config("spark.sql.artifact.isolation.enabled", "false")
+        .getOrCreate();
+  }
+}
