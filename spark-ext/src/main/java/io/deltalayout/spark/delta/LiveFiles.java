@@ -1,18 +1,44 @@
 package io.deltalayout.spark.delta;
 
+import io.deltalayout.storage.Parallel;
+import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Partitioning;
+import java.net.URI;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.implicits.package$;
+import org.apache.spark.sql.functions;
+import scala.Function1;
 
-/** Lists a snapshot's files with their statistics. It records no read in any transaction. */
+/**
+ * Lists a snapshot's files with their statistics. It records no read in any transaction.
+ *
+ * <p>Delta's own listing shuffles and caches the whole log for each new version, which takes longer
+ * than a copy does. Here Spark only filters the checkpoint, if there is one, and the driver replays
+ * the commits after it.
+ */
 public final class LiveFiles {
+  /** Past about 50,000 actions, parsing is worth spreading over a cluster. */
+  private static final long MAX_REPLAYED_BYTES = 32 * ByteSize.MB;
+
   private LiveFiles() {}
 
   /**
@@ -24,16 +50,105 @@ public final class LiveFiles {
       SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
     Partitioning partitioning = Snapshots.describe("the table", snapshot).partitioning();
     ZoneId zone = Snapshots.sessionZone(spark);
-    Dataset<AddFile> all = snapshot.allFiles();
-    Dataset<Row> selected =
-        DeltaLog.filterFileList(
-            snapshot.metadata().partitionSchema(),
-            all.toDF(),
-            Scala.seq(partitionFilters),
-            Scala.emptySeq(),
-            true);
-    return selected.as(all.encoder()).collectAsList().stream()
+    List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
+    List<AddFile> files =
+        commits.stream().mapToLong(FileStatus::getLen).sum() > MAX_REPLAYED_BYTES
+            ? collect(snapshot, snapshot.allFiles().toDF(), partitionFilters)
+            : replay(spark, snapshot, commits, partitionFilters);
+    return files.stream()
         .map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)))
         .toList();
+  }
+
+  private static List<AddFile> replay(
+      SparkSession spark, Snapshot snapshot, List<FileStatus> commits, List<Expression> filters) {
+    DeltaLog log = snapshot.deltaLog();
+    Configuration hadoop = log.newDeltaHadoopConf();
+    Function1<String, String> canonicalPath =
+        new DeltaLog.CanonicalPathFunction(Scala.thunk(() -> hadoop));
+    Map<FileId, AddFile> checkpointed = new LinkedHashMap<>();
+    for (AddFile file : inCheckpoint(spark, snapshot, filters)) {
+      String path = canonicalPath.apply(file.path());
+      checkpointed.put(FileId.of(path, file), asListed(file, path));
+    }
+    Map<FileId, AddFile> recent = new LinkedHashMap<>();
+    for (List<FileAction> commit : Parallel.map(commits, file -> actions(log, file, hadoop))) {
+      for (FileAction action : commit) {
+        String path = canonicalPath.apply(action.path());
+        FileId id = FileId.of(path, action);
+        checkpointed.remove(id);
+        if (action instanceof AddFile file) {
+          recent.put(id, asListed(file, path));
+        } else {
+          recent.remove(id);
+        }
+      }
+    }
+    List<AddFile> files = new ArrayList<>(checkpointed.values());
+    files.addAll(
+        PartitionValues.filter(spark, snapshot.metadata(), List.copyOf(recent.values()), filters));
+    return files;
+  }
+
+  private static List<AddFile> inCheckpoint(
+      SparkSession spark, Snapshot snapshot, List<Expression> filters) {
+    Column stats = functions.col(Snapshot.ADD_STATS_TO_USE_COL_NAME());
+    return Scala.optional(
+            snapshot
+                .checkpointProvider()
+                .loadActionsForStateReconstruction(spark, snapshot.deltaLog()))
+        .map(actions -> actions.where(functions.col("add.path").isNotNull()))
+        .map(adds -> adds.select(functions.col("add").withField("stats", stats).as("add")))
+        .map(adds -> collect(snapshot, adds.select("add.*"), filters))
+        .orElse(List.of());
+  }
+
+  private static List<AddFile> collect(
+      Snapshot snapshot, Dataset<Row> files, List<Expression> filters) {
+    return DeltaLog.filterFileList(
+            snapshot.metadata().partitionSchema(),
+            files,
+            Scala.seq(filters),
+            Scala.emptySeq(),
+            true)
+        .as(package$.MODULE$.addFileEncoder())
+        .collectAsList();
+  }
+
+  private static List<FileAction> actions(DeltaLog log, FileStatus commit, Configuration hadoop) {
+    List<FileAction> actions = new ArrayList<>();
+    for (String line : Scala.<String>list(log.store().read(commit, hadoop))) {
+      Action action =
+          line.contains("\"add\"") || line.contains("\"remove\"") ? Action.fromJson(line) : null;
+      if (action instanceof AddFile || action instanceof RemoveFile) {
+        actions.add((FileAction) action);
+      }
+    }
+    return actions;
+  }
+
+  private static AddFile asListed(AddFile file, String canonicalPath) {
+    return new AddFile(
+        canonicalPath,
+        file.partitionValues(),
+        file.size(),
+        file.modificationTime(),
+        false,
+        file.stats(),
+        file.tags(),
+        file.deletionVector(),
+        file.baseRowId(),
+        file.defaultRowCommitVersion(),
+        file.clusteringProvider(),
+        file.backReference(),
+        file.amtPassthrough());
+  }
+
+  private record FileId(URI path, Optional<String> deletionVector) {
+    static FileId of(String canonicalPath, FileAction action) {
+      return new FileId(
+          URI.create(canonicalPath),
+          Optional.ofNullable(action.deletionVector()).map(DeletionVectorDescriptor::uniqueId));
+    }
   }
 }
