@@ -1,0 +1,31 @@
+package io.deltalayout.cluster;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.TableInfo;
+
+/** Says whether a table's layout is ours to keep, or stock Delta's. */
+public final class Clustering {
+  /** The session setting that gives back stock OPTIMIZE and stock DML layout when false. */
+  public static final String ENABLED_SETTING = "spark.deltalayout.clustering.enabled";
+
+  private Clustering() {}
+
+  /**
+   * Whether it is ours in one session.
+   *
+   * @param enabledSetting the session's value of {@link #ENABLED_SETTING}
+   */
+  public static boolean appliesTo(TableInfo table, String enabledSetting) {
+    String setting = enabledSetting.strip();
+    if (!setting.equalsIgnoreCase("true") && !setting.equalsIgnoreCase("false")) {
+      throw new LayoutException(
+          "%s is '%s'. Set it to true or false.".formatted(ENABLED_SETTING, enabledSetting));
+    }
+    return Boolean.parseBoolean(setting) && appliesTo(table);
+  }
+
+  public static boolean appliesTo(TableInfo table) {
+    return !table.hasLiquidClustering() && table.get(LayoutProperty.CLUSTERING).orElse(true);
+  }
+}

@@ -1,0 +1,37 @@
+package io.deltalayout.cluster;
+
+import io.deltalayout.table.ColumnStats;
+import io.deltalayout.table.Value;
+import java.util.Optional;
+
+/** The least and greatest time in some files, in the time column's own unit. */
+public record TimeRange(long min, long max) {
+  /** Empty where statistics are missing or every time is NULL. */
+  public static Optional<TimeRange> of(ColumnStats stats) {
+    return stats.min().orElse(null) instanceof Value.Whole min
+            && stats.max().orElse(null) instanceof Value.Whole max
+            && min.value() <= max.value()
+        ? Optional.of(new TimeRange(min.value(), max.value()))
+        : Optional.empty();
+  }
+
+  public double width() {
+    return (double) max - (double) min;
+  }
+
+  double middle() {
+    return (double) min + width() / 2;
+  }
+
+  public TimeRange span(TimeRange other) {
+    return new TimeRange(Math.min(min, other.min), Math.max(max, other.max));
+  }
+
+  /**
+   * @param slack the share of the narrower range that the two may have in common all the same
+   */
+  boolean overlaps(TimeRange other, double slack) {
+    double common = (double) Math.min(max, other.max) - (double) Math.max(min, other.min);
+    return min < other.max && other.min < max && common >= slack * Math.min(width(), other.width());
+  }
+}
