@@ -11,6 +11,12 @@
   <artifactId>delta-layout</artifactId>
   <name>Delta Layout core</name>
 
+  <properties>
+    <slf4j.version>2.0.17</slf4j.version>
+    <!-- The version that Hadoop's S3A was built with. -->
+    <aws.version>2.29.52</aws.version>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -28,6 +34,13 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-defaults</artifactId>
       <version>${kernel.version}</version>
+      <exclusions>
+        <!-- Only for commits through Unity Catalog, and it brings a logger of its own. -->
+        <exclusion>
+          <groupId>io.unitycatalog</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.delta</groupId>
@@ -67,7 +80,28 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>2.0.17</version>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <!-- The codecs of Spark's event logs, in Spark's versions. Spark brings them itself. -->
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.8</version>
+    </dependency>
+    <dependency>
+      <groupId>org.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.8.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.ning</groupId>
+      <artifactId>compress-lzf</artifactId>
+      <version>1.1.2</version>
     </dependency>
   </dependencies>
 
@@ -153,4 +187,94 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- With -Drunnable: target/delta-layout-advisor.jar, which needs nothing but Java. -->
+      <id>runnable</id>
+      <activation>
+        <property>
+          <name>runnable</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-nop</artifactId>
+          <version>${slf4j.version}</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>${hadoop.version}</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+          <exclusions>
+            <!-- The whole SDK is 600 MB; the modules below are what S3A uses. -->
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>bundle</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>s3-transfer-manager</artifactId>
+          <version>${aws.version}</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>sts</artifactId>
+          <version>${aws.version}</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>kms</artifactId>
+          <version>${aws.version}</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>runnable</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/delta-layout-advisor.jar</outputFile>
+                  <artifactSet>
+                    <!-- The main jar already holds these, relocated. -->
+                    <excludes>
+                      <exclude>io.delta:delta-kernel-*</exclude>
+                      <exclude>org.apache.parquet:*</exclude>
+                      <exclude>com.fasterxml.jackson.*:*</exclude>
+                      <exclude>org.roaringbitmap:*</exclude>
+                      <exclude>com.samskivert:jmustache</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <mainClass>io.deltalayout.cli.Advise</mainClass>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

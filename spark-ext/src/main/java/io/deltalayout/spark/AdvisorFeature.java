@@ -1,4 +1,13 @@
 package io.deltalayout.spark;
 
+import io.deltalayout.spark.commands.AdviceFunction;
+import io.deltalayout.spark.commands.TableFunction;
+import java.util.List;
+
 /** Advice, and the changes of partitioning that it proposes. */
-final class AdvisorFeature implements Feature {}
+final class AdvisorFeature implements Feature {
+  @Override
+  public List<TableFunction> tableFunctions() {
+    return List.of(new AdviceFunction());
+  }
+}

@@ -1,0 +1,125 @@
+package io.deltalayout.advisor;
+
+import io.deltalayout.advisor.rules.CouldPartition;
+import io.deltalayout.advisor.rules.DeletedRows;
+import io.deltalayout.advisor.rules.FewRowsPerPartition;
+import io.deltalayout.advisor.rules.HighCardinalityPartitioning;
+import io.deltalayout.advisor.rules.IngestionOrderLost;
+import io.deltalayout.advisor.rules.MissingStatistics;
+import io.deltalayout.advisor.rules.SkewedPartitions;
+import io.deltalayout.advisor.rules.SmallFiles;
+import io.deltalayout.advisor.rules.SmallPartitions;
+import io.deltalayout.advisor.rules.SmallTablePartitioned;
+import io.deltalayout.advisor.rules.TooManyPartitions;
+import io.deltalayout.advisor.survey.Growth;
+import io.deltalayout.advisor.survey.Survey;
+import io.deltalayout.advisor.whatif.Estimate;
+import io.deltalayout.advisor.whatif.Layout;
+import io.deltalayout.advisor.whatif.WhatIf;
+import io.deltalayout.advisor.workload.Workload;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.Partitioning;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Judges a table's layout. It changes nothing. */
+public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
+  private static final List<Rule> RULES =
+      List.of(
+          new SmallTablePartitioned(),
+          new SmallPartitions(),
+          new TooManyPartitions(),
+          new HighCardinalityPartitioning(),
+          new SkewedPartitions(),
+          new FewRowsPerPartition(),
+          new CouldPartition(),
+          new SmallFiles(),
+          new DeletedRows(),
+          new IngestionOrderLost(),
+          new MissingStatistics());
+
+  /**
+   * Checks every rule, and merges their fixes.
+   *
+   * @param workload the scans of this table
+   */
+  public Advice advise(Subject subject, Workload workload) {
+    Assessment facts = assess(subject, workload);
+    Map<String, Rule.Problem> problems = new LinkedHashMap<>();
+    for (Rule rule : RULES) {
+      if (!facts.ignores(rule.name())) {
+        rule.check(facts).ifPresent(problem -> problems.put(rule.name(), problem));
+      }
+    }
+    Recommendation plan =
+        new Recommendation(
+            facts,
+            problems.values().stream().map(Rule.Problem::remedy).collect(Collectors.toSet()),
+            subject.sqlName(),
+            dialect,
+            subject.history());
+    List<Finding> findings =
+        problems.entrySet().stream()
+            .map(entry -> finding(entry.getKey(), entry.getValue(), plan, facts.isTiny()))
+            .sorted(Comparator.comparing(Finding::severity).reversed())
+            .toList();
+    Survey survey = subject.survey();
+    return new Advice(
+        survey.table(),
+        survey.files().size(),
+        survey.bytes(),
+        survey.rows(),
+        survey.partitionCount(),
+        findings,
+        plan.steps(),
+        compare(facts, plan.layout()),
+        Optional.of(plan.layout()).filter(unused -> !plan.steps().isEmpty()),
+        facts.growth(),
+        workload,
+        Notes.of(facts, !findings.isEmpty()),
+        Distributions.of(facts));
+  }
+
+  private Assessment assess(Subject subject, Workload workload) {
+    Optional<Growth> growth = Growth.of(subject.survey(), clock.instant());
+    WhatIf whatIf =
+        new WhatIf(subject.survey(), workload, growth, thresholds.share(Threshold.UNORDERED_SHARE));
+    // Overlap in time may be the mark of a Z-order on other columns, which only history shows.
+    List<Column> clusteredBy = subject.clusteredBy(whatIf.orderIsLost());
+    return new Assessment(subject.survey(), thresholds, workload, growth, whatIf, clusteredBy);
+  }
+
+  private static Finding finding(
+      String rule, Rule.Problem problem, Recommendation plan, boolean tiny) {
+    return new Finding(
+        rule,
+        tiny ? Severity.INFO : problem.severity(),
+        problem.message() + plan.excuse(problem.remedy()),
+        problem.evidence(),
+        plan.fix(problem.remedy()));
+  }
+
+  private static List<Estimate> compare(Assessment facts, Layout recommended) {
+    WhatIf whatIf = facts.whatIf();
+    if (facts.survey().files().isEmpty()) {
+      return List.of();
+    }
+    Set<Layout> layouts = new LinkedHashSet<>(List.of(Layout.clustered(facts.partitioning())));
+    if (!facts.table().hasLiquidClustering()) {
+      layouts.add(Layout.clustered(Partitioning.NONE));
+      whatIf.timePartitionings().forEach(unit -> layouts.add(Layout.clustered(unit)));
+      layouts.addAll(whatIf.zOrders(recommended.partitioning()));
+      layouts.add(recommended);
+    }
+    return Stream.concat(Stream.of(whatIf.asItIs()), layouts.stream().map(whatIf::estimate))
+        .toList();
+  }
+}

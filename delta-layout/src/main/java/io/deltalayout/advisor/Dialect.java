@@ -1,0 +1,59 @@
+package io.deltalayout.advisor;
+
+import io.deltalayout.table.Column;
+import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.SqlText;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The SQL that fixes are written in. Each method takes the table's name as SQL spells it. */
+public enum Dialect {
+  /** Spark with Delta Layout's extension. */
+  DELTA_LAYOUT {
+    @Override
+    Optional<String> repartition(String table, Partitioning target) {
+      return Optional.of(
+          target.isPartitioned()
+              ? "ALTER TABLE %s PARTITIONED BY (%s)"
+                  .formatted(table, String.join(", ", target.sqlItems()))
+              : "ALTER TABLE %s NOT PARTITIONED".formatted(table));
+    }
+
+    @Override
+    String recomputeStatistics(String table) {
+      return "OPTIMIZE %s FULL".formatted(table);
+    }
+  },
+
+  /** Databricks, or any Delta without the extension. */
+  DATABRICKS {
+    @Override
+    Optional<String> repartition(String table, Partitioning target) {
+      return Optional.empty();
+    }
+
+    @Override
+    String recomputeStatistics(String table) {
+      return "ANALYZE TABLE %s COMPUTE DELTA STATISTICS".formatted(table);
+    }
+  };
+
+  /** Empty if no statement does this and keeps all else about the table. */
+  abstract Optional<String> repartition(String table, Partitioning target);
+
+  abstract String recomputeStatistics(String table);
+
+  static String optimize(String table, List<Column> zOrder) {
+    return "OPTIMIZE " + table + (zOrder.isEmpty() ? "" : " ZORDER BY (" + names(zOrder) + ")");
+  }
+
+  static String keepStatisticsOf(String table, List<Column> columns) {
+    return "ALTER TABLE %s SET TBLPROPERTIES ('%s' = %s)"
+        .formatted(table, StatisticsColumns.LISTED, SqlText.string(names(columns)));
+  }
+
+  private static String names(List<Column> columns) {
+    return columns.stream().map(Column::sqlName).collect(Collectors.joining(", "));
+  }
+}

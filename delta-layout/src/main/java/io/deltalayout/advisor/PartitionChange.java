@@ -1,0 +1,70 @@
+package io.deltalayout.advisor;
+
+import io.deltalayout.log.Commit;
+import io.deltalayout.log.History;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.PartitionUnit;
+import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.TableInfo;
+import java.util.Optional;
+
+/** When a table's partitioning may change. The advisor and ALTER TABLE judge by the same rules. */
+public record PartitionChange(TableInfo table, Partitioning target) {
+  /** What history calls the change. */
+  public static final String OPERATION = "CHANGE PARTITIONING";
+
+  /** Why the change is refused even with FORCE, and the way out. */
+  public Optional<String> obstacle() {
+    if (table.hasLiquidClustering()) {
+      return Optional.of("it has liquid clustering, which rules out partitions");
+    } else if (table.get(LayoutProperty.PARTITION_EXPIRATION).isPresent()) {
+      return Optional.of(unsetFirst(LayoutProperty.PARTITION_EXPIRATION));
+    } else if (table.get(LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false)) {
+      return Optional.of(unsetFirst(LayoutProperty.REQUIRE_PARTITION_FILTER));
+    }
+    return Optional.empty();
+  }
+
+  private static String unsetFirst(LayoutProperty<?> property) {
+    return "%s depends on the present partitions, so unset it first".formatted(property.key());
+  }
+
+  /** Why the change needs FORCE. */
+  public Optional<String> danger(History history) {
+    Partitioning current = table.partitioning();
+    if (current.isByIngestion() && target.isByIngestion()) {
+      PartitionUnit from = current.time().orElseThrow().unit();
+      PartitionUnit to = target.time().orElseThrow().unit();
+      if (to.compareTo(from) > 0) {
+        return Optional.of(
+            "it would coarsen ingestion times from %s to %s, for good"
+                .formatted(from.transform(), to.transform()));
+      }
+    }
+    if (!current.isPartitioned()) {
+      return Optional.empty();
+    }
+    return history
+        .latest(commit -> commit.operation().equals(OPERATION) || overwritesPartitions(commit))
+        .filter(PartitionChange::overwritesPartitions)
+        .map(
+            commit ->
+                "version %s overwrote partitions, and the same job would afterwards overwrite %s"
+                    .formatted(
+                        commit.version(),
+                        target.isPartitioned() ? "other rows" : "the whole table"));
+  }
+
+  /**
+   * Before Delta 4 a dynamic overwrite is logged like a full one, and no version says when it was
+   * not dynamic. So every overwrite counts, but the one that made the table.
+   */
+  private static boolean overwritesPartitions(Commit commit) {
+    boolean overwrites =
+        commit.parameter("mode").equalsIgnoreCase("overwrite")
+            || Boolean.parseBoolean(commit.parameter("isDynamicPartitionOverwrite"))
+            || (commit.operation().contains("REPLACE TABLE")
+                && !commit.parameter("predicate").isEmpty());
+    return overwrites && commit.version() > 0;
+  }
+}

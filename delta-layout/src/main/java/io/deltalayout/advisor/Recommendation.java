@@ -1,0 +1,221 @@
+package io.deltalayout.advisor;
+
+import io.deltalayout.advisor.Rule.Remedy;
+import io.deltalayout.advisor.rules.MissingStatistics;
+import io.deltalayout.advisor.rules.SmallTablePartitioned;
+import io.deltalayout.advisor.survey.ColumnSpread;
+import io.deltalayout.advisor.whatif.Estimate;
+import io.deltalayout.advisor.whatif.Layout;
+import io.deltalayout.advisor.whatif.WhatIf;
+import io.deltalayout.log.History;
+import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.Partitioning;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Turns what the rules need into one list of statements: at most one change of partitioning, then
+ * statistics, then one OPTIMIZE. Every finding's fix is one of them, so no two can disagree.
+ */
+final class Recommendation {
+  private final Assessment facts;
+  private final Set<Remedy> needs;
+  private final String table;
+  private final Dialect dialect;
+  private final List<Step> steps = new ArrayList<>();
+  private final Map<Remedy, String> fixes = new EnumMap<>(Remedy.class);
+  private final Layout layout;
+  private String whyNoRepartition = "";
+
+  /**
+   * @param table its name as SQL spells it
+   */
+  Recommendation(
+      Assessment facts, Set<Remedy> needs, String table, Dialect dialect, History history) {
+    this.facts = facts;
+    this.needs = needs;
+    this.table = table;
+    this.dialect = dialect;
+    Partitioning partitioning =
+        needs.contains(Remedy.REPARTITION) ? repartition(history) : facts.partitioning();
+    Layout usual = usualLayout(partitioning);
+    Optional<Layout> better = zOrderThatPays(usual);
+    this.layout = better.orElse(usual);
+    if (needs.contains(Remedy.COLLECT_STATISTICS)) {
+      collectStatistics();
+    }
+    optimize(better.isPresent());
+  }
+
+  List<Step> steps() {
+    return List.copyOf(steps);
+  }
+
+  /** What the table is like after the steps. */
+  Layout layout() {
+    return layout;
+  }
+
+  Optional<String> fix(Remedy remedy) {
+    return Optional.ofNullable(fixes.get(remedy));
+  }
+
+  /** A sentence to end the message of a finding that has no fix, or else nothing. */
+  String excuse(Remedy remedy) {
+    return remedy == Remedy.REPARTITION ? whyNoRepartition : "";
+  }
+
+  private void add(String sql, String reason, Remedy... remedies) {
+    steps.add(new Step(sql, reason));
+    Arrays.stream(remedies).forEach(remedy -> fixes.putIfAbsent(remedy, sql));
+  }
+
+  /** Returns the partitioning that the table has afterwards. */
+  private Partitioning repartition(History history) {
+    Partitioning target = target();
+    if (target.equals(facts.partitioning())) {
+      whyNoRepartition = " No other time unit would do better.";
+      return target;
+    }
+    PartitionChange change = new PartitionChange(facts.table(), target);
+    Optional<String> sql = dialect.repartition(table, target);
+    Optional<String> refusal =
+        change
+            .obstacle()
+            .or(() -> change.danger(history).map(danger -> "it needs FORCE, because " + danger))
+            .or(
+                () ->
+                    Optional.of("here only replacing the table does that")
+                        .filter(unused -> sql.isEmpty()));
+    String goal =
+        target.isPartitioned()
+            ? "Partitioning by " + Layout.describe(target)
+            : "Removing the partitioning";
+    if (refusal.isPresent()) {
+      whyNoRepartition = " %s would help, but has no fix: %s.".formatted(goal, refusal.get());
+      return facts.partitioning();
+    }
+    add(sql.orElseThrow(), goal + consequences(target), Remedy.REPARTITION);
+    return target;
+  }
+
+  private Partitioning target() {
+    boolean small =
+        facts.survey().bytes() < facts.limit(Threshold.MIN_TABLE_SIZE)
+            && !facts.ignores(SmallTablePartitioned.NAME);
+    // Ingestion time is no use to a table whose queries have never known it.
+    return facts
+        .bestUnit()
+        .filter(unit -> !small && (!unit.isByIngestion() || facts.partitioning().isByIngestion()))
+        .orElse(Partitioning.NONE);
+  }
+
+  private String consequences(Partitioning target) {
+    String text =
+        " takes one commit. It conflicts with concurrent writes, and streams need a new checkpoint.";
+    if (facts.partitioning().isByIngestion() && !target.isByIngestion()) {
+      text +=
+          " The pseudo columns go, and layout_date becomes an ordinary column for jobs to fill.";
+    }
+    if (target.time().filter(time -> !time.isByIngestion()).isPresent()) {
+      text += " It adds a generated column, which needs writer version 4.";
+    }
+    return text;
+  }
+
+  /** The order that the table is kept in already, if it has one, or else arrival. */
+  private Layout usualLayout(Partitioning partitioning) {
+    List<Column> kept =
+        facts.clusteredBy().stream()
+            .filter(
+                column ->
+                    !facts.table().hasLiquidClustering()
+                        && !partitioning.columns().contains(column))
+            .toList();
+    return new Layout(partitioning, facts.whatIf().asOptimizeRuns(kept));
+  }
+
+  /** Filters are known from a workload, or from the partition columns that are being given up. */
+  private Optional<Layout> zOrderThatPays(Layout usual) {
+    WhatIf whatIf = facts.whatIf();
+    boolean repartitions = fixes.containsKey(Remedy.REPARTITION);
+    if (facts.table().hasLiquidClustering()
+        || facts.isTiny()
+        || (facts.workload().scans().isEmpty() && !repartitions)) {
+      return Optional.empty();
+    }
+    boolean restores = needs.contains(Remedy.RESTORE_ORDER);
+    boolean optimizes = repartitions || restores || needs.contains(Remedy.COMPACT);
+    Estimate otherwise = optimizes ? whatIf.estimate(usual) : whatIf.asItIs();
+    return whatIf.zOrders(usual.partitioning()).stream()
+        .filter(candidate -> facts.pays(otherwise, whatIf.estimate(candidate)))
+        .filter(candidate -> !restores || candidate.zOrder().contains(timeColumn()))
+        .filter(candidate -> candidate.zOrder().stream().allMatch(this::hasStatistics))
+        .min(Comparator.comparingLong(candidate -> whatIf.estimate(candidate).bytesPerQuery()));
+  }
+
+  /** OPTIMIZE refuses to Z-order by a column that the table keeps no statistics for. */
+  private boolean hasStatistics(Column column) {
+    List<Column> covered = StatisticsColumns.of(facts.table());
+    return covered.contains(column)
+        || needs.contains(Remedy.COLLECT_STATISTICS)
+        || covered.equals(facts.table().dataColumns());
+  }
+
+  private Column timeColumn() {
+    return facts.whatIf().time().orElseThrow().column();
+  }
+
+  private void collectStatistics() {
+    List<Column> covered = StatisticsColumns.of(facts.table());
+    List<Column> lacking =
+        MissingStatistics.lacking(facts).stream().map(ColumnSpread::column).toList();
+    if (!covered.containsAll(lacking)) {
+      List<Column> wanted =
+          Stream.concat(covered.stream().filter(WhatIf::canSkipBy), lacking.stream())
+              .distinct()
+              .toList();
+      add(
+          Dialect.keepStatisticsOf(table, wanted),
+          "Keeps statistics for the filtered columns too, in files written from now on.",
+          Remedy.COLLECT_STATISTICS);
+    }
+    add(
+        dialect.recomputeStatistics(table),
+        "Gives the present files their statistics.",
+        Remedy.COLLECT_STATISTICS);
+  }
+
+  private void optimize(boolean zOrderPays) {
+    Estimate now = facts.whatIf().asItIs();
+    Estimate then = facts.whatIf().estimate(layout);
+    boolean merges = fixes.containsKey(Remedy.REPARTITION) && then.files() < now.files();
+    boolean restores = needs.contains(Remedy.RESTORE_ORDER);
+    if (!merges && !restores && !zOrderPays && !needs.contains(Remedy.COMPACT)) {
+      return;
+    }
+    // A Z-order of one column is a sort, which serves where OPTIMIZE could not find the column.
+    boolean namesTime =
+        restores
+            && layout.zOrder().isEmpty()
+            && !facts.whatIf().order().orElseThrow().isKnownToOptimize();
+    List<Column> order = namesTime ? List.of(timeColumn()) : layout.zOrder();
+    add(
+        Dialect.optimize(table, order),
+        "Leaves about %s, of which a query reads %s instead of %s."
+            .formatted(
+                Words.count(then.files(), "file"),
+                ByteSize.format(then.bytesPerQuery()),
+                ByteSize.format(now.bytesPerQuery())),
+        Remedy.COMPACT,
+        Remedy.RESTORE_ORDER);
+  }
+}

@@ -1,0 +1,4 @@
+package io.deltalayout.advisor;
+
+/** One statement of a recommendation. */
+public record Step(String sql, String reason) {}

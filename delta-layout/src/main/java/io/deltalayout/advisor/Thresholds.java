@@ -1,0 +1,44 @@
+package io.deltalayout.advisor;
+
+import io.deltalayout.LayoutException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** A value for every {@link Threshold}. */
+public final class Thresholds {
+  public static final Thresholds DATABRICKS = new Thresholds(Map.of());
+  public static final Thresholds BIGQUERY = DATABRICKS.with(Threshold.MIN_PARTITION_SIZE, "10gb");
+
+  private final Map<Threshold, Double> changed;
+
+  private Thresholds(Map<Threshold, Double> changed) {
+    this.changed = changed;
+  }
+
+  public static Thresholds ofProfile(String name) {
+    return switch (name.toLowerCase(Locale.ROOT)) {
+      case "databricks" -> DATABRICKS;
+      case "bigquery" -> BIGQUERY;
+      default ->
+          throw new LayoutException(
+              "There is no profile %s. Choose databricks or bigquery.".formatted(name));
+    };
+  }
+
+  public Thresholds with(Threshold threshold, String value) {
+    Map<Threshold, Double> values = new HashMap<>(changed);
+    values.put(threshold, threshold.parse(value));
+    return new Thresholds(values);
+  }
+
+  /** A size in bytes, or a count. */
+  public long whole(Threshold threshold) {
+    return (long) share(threshold);
+  }
+
+  public double share(Threshold threshold) {
+    Double value = changed.get(threshold);
+    return value == null ? threshold.parse(threshold.defaultValue()) : value;
+  }
+}

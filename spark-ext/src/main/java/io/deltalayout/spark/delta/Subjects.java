@@ -1,0 +1,28 @@
+package io.deltalayout.spark.delta;
+
+import io.deltalayout.advisor.Subject;
+import io.deltalayout.log.TableLog;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.delta.DeltaLog;
+
+/** Reads a table for the advisor, on the driver and with no Spark job. */
+public final class Subjects {
+  private Subjects() {}
+
+  public static Subject of(TableRef table) {
+    DeltaLog log = table.table().deltaLog();
+    Configuration hadoop = log.newDeltaHadoopConf();
+    return Subject.read(
+        TableLog.open(table.name(), log.dataPath(), hadoop),
+        sqlName(table),
+        hadoop,
+        Snapshots.sessionZone(table.spark()),
+        () -> {});
+  }
+
+  private static String sqlName(TableRef table) {
+    return Scala.optional(table.table().catalogTable())
+        .map(entry -> entry.identifier().quotedString())
+        .orElseGet(() -> Subject.sqlNameOfPath(table.table().deltaLog().dataPath().toString()));
+  }
+}
