@@ -27,11 +27,17 @@ public final class PartitionValues {
 
   private PartitionValues() {}
 
-  /** Gives, for each of the files, a row with the expressions' values in its partition. */
-  public static Function<AddFile, Row> evaluate(
-      SparkSession spark, Metadata table, List<AddFile> files, List<Expression> expressions) {
-    List<Map<String, String>> partitions =
-        files.stream().map(AddFile::partitionValues).distinct().toList();
+  /**
+   * Gives a row of the expressions' values for each of the partitions.
+   *
+   * @param logValues partitions as the log has them; they may repeat
+   */
+  public static Function<Map<String, String>, Row> evaluate(
+      SparkSession spark,
+      Metadata table,
+      List<Map<String, String>> logValues,
+      List<Expression> expressions) {
+    List<Map<String, String>> partitions = logValues.stream().distinct().toList();
     Column[] columns =
         Scala.list(
                 DeltaLog.rewritePartitionFilters(
@@ -52,7 +58,7 @@ public final class PartitionValues {
     for (int i = 0; i < partitions.size(); i++) {
       byPartition.put(partitions.get(i), rows.get(i));
     }
-    return file -> Objects.requireNonNull(byPartition.get(file.partitionValues()));
+    return partition -> Objects.requireNonNull(byPartition.get(partition));
   }
 
   /** The files whose partition passes every filter. */
@@ -62,7 +68,10 @@ public final class PartitionValues {
       return files;
     }
     Expression all = filters.stream().reduce(And::new).orElseThrow();
-    Function<AddFile, Row> verdict = evaluate(spark, table, files, List.of(all));
-    return files.stream().filter(file -> Objects.equals(verdict.apply(file).get(0), true)).toList();
+    Function<Map<String, String>, Row> verdict =
+        evaluate(spark, table, files.stream().map(AddFile::partitionValues).toList(), List.of(all));
+    return files.stream()
+        .filter(file -> Objects.equals(verdict.apply(file.partitionValues()).get(0), true))
+        .toList();
   }
 }

@@ -1,0 +1,55 @@
+package io.deltalayout.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
+
+/**
+ * Makes an independent copy of a file in the cheapest way that its storage allows.
+ *
+ * @param mayLink whether two local files may share their bytes
+ */
+public record FileTransfer(Configuration hadoop, boolean mayLink) {
+  private static final int BUFFER_BYTES = 1 << 20;
+
+  /** From the cheapest to the dearest. */
+  public enum Method {
+    LINK,
+    SERVER_COPY,
+    BYTE_COPY
+  }
+
+  /** What {@link #copy} will do with a file for an existing folder, unless the storage refuses. */
+  public Method expectedMethod(Path source, Path targetFolder) throws IOException {
+    if (linksBetween(source, targetFolder) && HardLinks.sameVolume(source, targetFolder)) {
+      return Method.LINK;
+    }
+    return Method.BYTE_COPY;
+  }
+
+  /**
+   * Copies a file to a new name, creating its folder. The copy's modification time is now, so that
+   * VACUUM spares it until it is committed.
+   *
+   * @throws FileNotFoundException if the source is gone
+   */
+  public Method copy(Path source, Path target) throws IOException {
+    if (linksBetween(source, target) && HardLinks.tryLink(source, target, hadoop)) {
+      return Method.LINK;
+    }
+    FileSystem targetFiles = target.getFileSystem(hadoop);
+    try (InputStream in = source.getFileSystem(hadoop).open(source);
+        OutputStream out = targetFiles.create(target, false)) {
+      IOUtils.copyBytes(in, out, BUFFER_BYTES);
+    }
+    return Method.BYTE_COPY;
+  }
+
+  private boolean linksBetween(Path source, Path target) {
+    return mayLink && HardLinks.isLocal(source) && HardLinks.isLocal(target);
+  }
+}

@@ -1,0 +1,49 @@
+package io.deltalayout.spark.ops.copy;
+
+import io.deltalayout.spark.delta.LiveFile;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a copy needs from a Parquet file's footer.
+ *
+ * @param schemaJson the columns that the file holds, as a Spark struct type
+ * @param rows includes rows that a deletion vector hides
+ */
+record Footer(String schemaJson, long rows) implements Serializable {
+  static Map<URI, Footer> read(CopyJob job, List<LiveFile> files) {
+    List<URI> paths = files.stream().map(job::locationOf).toList();
+    List<Footer> footers = job.readingSource(() -> PerFile.map(job, paths, 0, Footer::read));
+    Map<URI, Footer> byPath = new HashMap<>();
+    for (int i = 0; i < paths.size(); i++) {
+      byPath.put(paths.get(i), footers.get(i));
+    }
+    return byPath;
+  }
+
+  private static Footer read(URI file, Configuration hadoop) throws IOException {
+    Path path = new Path(file);
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop),
+            HadoopReadOptions.builder(hadoop, path).build())) {
+      StructType schema =
+          new ParquetToSparkSchemaConverter(SQLConf.get())
+              .convert(reader.getFileMetaData().getSchema());
+      // Most files share one schema, and a task's result then holds it once.
+      return new Footer(schema.json().intern(), reader.getRecordCount());
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.deltalayout.spark.ops.copy;
+
+import io.deltalayout.spark.delta.Scala;
+import java.util.Map;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** Builds the action for a file that brings new rows. Delta assigns its row ids at the commit. */
+final class NewFile {
+  private NewFile() {}
+
+  static AddFile action(
+      String path,
+      Map<String, @Nullable String> partitionValues,
+      long bytes,
+      long modifiedAtMillis,
+      @Nullable String stats,
+      Map<String, String> tags) {
+    return new AddFile(
+        path,
+        Scala.map(partitionValues),
+        bytes,
+        modifiedAtMillis,
+        true,
+        stats,
+        Scala.map(tags),
+        null,
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty());
+  }
+}

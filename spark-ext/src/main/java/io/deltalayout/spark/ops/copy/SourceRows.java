@@ -1,0 +1,114 @@
+package io.deltalayout.spark.ops.copy;
+
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UpCast;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** Reads source files as rows of the target: matched by name at every depth, cast as by INSERT. */
+final class SourceRows {
+  private SourceRows() {}
+
+  /** Leaves out the columns that Delta's writer computes when they are absent. */
+  static Dataset<Row> of(CopyJob job, List<PlannedFile> files) {
+    Dataset<Row> rows =
+        job.source()
+            .deltaLog()
+            .createDataFrame(
+                job.source(),
+                Scala.seq(files.stream().map(file -> file.source().action()).toList()),
+                false,
+                Option.empty());
+    List<Column> columns = new ArrayList<>();
+    for (StructField wanted : job.targetMetadata().schema().fields()) {
+      Optional.ofNullable(job.newPartitionValues().get(wanted.name()))
+          .map(Plans::column)
+          .or(() -> Fields.find(rows.schema(), wanted.name()).map(had -> converted(had, wanted)))
+          .or(() -> valueOfMissing(wanted))
+          .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
+    }
+    return rows.select(columns.toArray(Column[]::new));
+  }
+
+  private static Column converted(StructField had, StructField wanted) {
+    Column column = Plans.column(UnresolvedAttribute.quoted(had.name()));
+    Expression value = Plans.expression(convert(column, had.dataType(), wanted.dataType()));
+    Attribute target = Plans.attributes(new StructType().add(wanted)).get(0);
+    return Plans.column(CharVarcharUtils.stringLengthCheck(value, target));
+  }
+
+  private static Optional<Column> valueOfMissing(StructField wanted) {
+    if (Fields.isComputed(wanted)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Scala.optional(wanted.getCurrentDefaultValue())
+            .map(functions::expr)
+            .orElse(functions.lit(null))
+            .cast(wanted.dataType().asNullable()));
+  }
+
+  private static Column convert(Column value, DataType from, DataType to) {
+    if (DataType.equalsIgnoreNullability(from, to)) {
+      return value;
+    }
+    if (from instanceof StructType had && to instanceof StructType wanted) {
+      Column[] fields =
+          Arrays.stream(wanted.fields())
+              .map(field -> convertField(value, had, field).as(field.name()))
+              .toArray(Column[]::new);
+      return functions.when(value.isNotNull(), functions.struct(fields));
+    }
+    if (from instanceof ArrayType had && to instanceof ArrayType wanted) {
+      return functions.transform(
+          value, (Column item) -> convert(item, had.elementType(), wanted.elementType()));
+    }
+    if (from instanceof MapType had && to instanceof MapType wanted) {
+      return functions.transform_values(
+          functions.transform_keys(value, (k, v) -> convert(k, had.keyType(), wanted.keyType())),
+          (k, v) -> convert(v, had.valueType(), wanted.valueType()));
+    }
+    return Plans.column(cast(Plans.expression(value), to));
+  }
+
+  private static Column convertField(Column struct, StructType had, StructField wanted) {
+    return Fields.find(had, wanted.name())
+        .map(field -> convert(struct.getField(field.name()), field.dataType(), wanted.dataType()))
+        .orElse(functions.lit(null).cast(wanted.dataType().asNullable()));
+  }
+
+  static Expression cast(Expression value, DataType to) {
+    SQLConf conf = SQLConf.get();
+    String policy = conf.storeAssignmentPolicy().toString();
+    if (policy.equals("STRICT")) {
+      return new UpCast(value, to, Scala.emptySeq());
+    }
+    return new Cast(
+        value,
+        to,
+        Option.apply(conf.sessionLocalTimeZone()),
+        EvalMode.fromBoolean(policy.equals("ANSI")));
+  }
+}
