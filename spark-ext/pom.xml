@@ -70,6 +70,18 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- The stubs shadow Spark's classes for javac, and yield no class files. -->
+          <compilerArgs combine.children="append">
+            <arg>-sourcepath</arg>
+            <arg>${project.basedir}/src/stubs/java</arg>
+            <arg>-Xprefer:source</arg>
+            <arg>-implicit:none</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>@${project.basedir}/../bin/spark.jvmopts -Xmx4g ${test.jvm}</argLine>

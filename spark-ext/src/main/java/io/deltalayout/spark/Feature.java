@@ -23,6 +23,6 @@ interface Feature {
     return Optional.empty();
   }
 
-  /** Within each phase these run before Delta's rules, unless Delta's extension is listed first. */
+  /** Within each phase these run before Delta's rules. */
   default void injectRules(SparkSessionExtensions extensions) {}
 }

@@ -1,6 +1,116 @@
 package io.deltalayout.spark;
 
+import io.deltalayout.spark.delta.AlterChecks;
+import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.TableDefinition;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
 
-/** The value of {@code spark.sql.catalog.spark_catalog}. */
-public class LayoutCatalog extends DeltaCatalog {}
+/**
+ * The value of {@code spark.sql.catalog.spark_catalog}: Delta's catalog, knowing time transforms
+ * and decorators.
+ */
+public class LayoutCatalog extends DeltaCatalog {
+  @Override
+  public Table loadTable(Identifier name) {
+    return Scala.unchecked(() -> load(name));
+  }
+
+  private Table load(Identifier name) throws NoSuchTableException {
+    Optional<Table> table = loadIfPresent(name);
+    if (table.isPresent()) {
+      return table.get() instanceof DeltaTableV2 delta ? Decorators.ofPath(delta) : table.get();
+    }
+    Optional<LayoutTable> partition =
+        Decorators.ofName(
+            name.name(),
+            base ->
+                loadIfPresent(Identifier.of(name.namespace(), base))
+                    .filter(DeltaTableV2.class::isInstance)
+                    .map(DeltaTableV2.class::cast));
+    return partition.isPresent() ? partition.get() : super.loadTable(name);
+  }
+
+  /** Empty only for a name that might be decorated. */
+  private Optional<Table> loadIfPresent(Identifier name) {
+    boolean absent = name.name().contains("$") && !isPathIdentifier(name) && !tableExists(name);
+    return absent ? Optional.empty() : Optional.of(super.loadTable(name));
+  }
+
+  @Override
+  public Table createTable(
+      Identifier name,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    TableDefinition table = forDelta(name, schema, partitioning, properties);
+    return super.createTable(name, table.schema(), table.transforms(), table.properties());
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier name,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    TableDefinition table = forDelta(name, schema, partitioning, properties);
+    return super.stageCreate(name, table.schema(), table.transforms(), table.properties());
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier name,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    TableDefinition table = forDelta(name, schema, partitioning, properties);
+    return super.stageReplace(name, table.schema(), table.transforms(), table.properties());
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier name,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    TableDefinition table = forDelta(name, schema, partitioning, properties);
+    return super.stageCreateOrReplace(name, table.schema(), table.transforms(), table.properties());
+  }
+
+  private TableDefinition forDelta(
+      Identifier name,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties) {
+    TableDefinition given = new TableDefinition(schema, List.of(partitioning), properties);
+    String provider =
+        properties.getOrDefault(
+            PROP_PROVIDER, spark().sessionState().conf().defaultDataSourceName());
+    return DeltaSourceUtils.isDeltaDataSourceName(provider) ? given.forDelta(name.name()) : given;
+  }
+
+  @Override
+  public Table alterTable(Identifier name, Seq<TableChange> changes) {
+    List<TableChange> given = Scala.list(changes);
+    return super.alterTable(
+        name,
+        Scala.seq(
+            loadTable(name) instanceof LayoutTable table
+                ? AlterChecks.checked(table, given)
+                : given));
+  }
+}

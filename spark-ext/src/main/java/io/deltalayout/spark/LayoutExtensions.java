@@ -1,12 +1,15 @@
 package io.deltalayout.spark;
 
 import io.delta.sql.DeltaSparkSessionExtension;
+import io.deltalayout.LayoutException;
 import io.deltalayout.spark.commands.Statement;
 import io.deltalayout.spark.commands.TableFunction;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.rules.partitioning.RevealColumns;
 import io.deltalayout.spark.sql.DryRunSyntax;
 import io.deltalayout.spark.sql.LayoutParser;
 import io.deltalayout.spark.sql.Syntax;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +20,7 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Tuple3;
+import scala.collection.mutable.Buffer;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
@@ -24,6 +28,7 @@ import scala.runtime.BoxedUnit;
 public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    withdrawDelta(extensions);
     List<Feature> features =
         List.of(
             new PartitioningFeature(),
@@ -43,6 +48,31 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
     new DeltaSparkSessionExtension().apply(extensions);
     extensions.injectParser((spark, next) -> new LayoutParser(next, statements));
     return BoxedUnit.UNIT;
+  }
+
+  /**
+   * Our rules must run before Delta's, and Spark has no way to order rules. So if Delta's extension
+   * was listed first, what it registered is taken out, to be registered again after ours.
+   */
+  private static void withdrawDelta(SparkSessionExtensions extensions) {
+    for (Field field : SparkSessionExtensions.class.getDeclaredFields()) {
+      field.setAccessible(true);
+      if (Scala.unchecked(() -> field.get(extensions)) instanceof Buffer<?> builders) {
+        for (int i = builders.size() - 1; i >= 0; i--) {
+          if (builders.apply(i).getClass().getName().startsWith("io.delta.sql.")) {
+            builders.remove(i);
+          }
+        }
+      }
+    }
+  }
+
+  static void requireIn(SparkSession spark, String what) {
+    if (!spark.sessionState().planNormalizationRules().exists(RevealColumns.class::isInstance)) {
+      throw new LayoutException(
+          "%s needs spark.sql.extensions=%s and spark.sql.catalog.spark_catalog=%s."
+              .formatted(what, LayoutExtensions.class.getName(), LayoutCatalog.class.getName()));
+    }
   }
 
   private static void inject(TableFunction function, SparkSessionExtensions extensions) {

@@ -5,25 +5,28 @@ import io.deltalayout.table.Column;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TimePartition;
+import io.deltalayout.table.TimePartitioning;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionDef;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MicrosToTimestamp;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Conditions on Delta's partition columns, from decorators and from what users write. */
 public final class PartitionFilters {
@@ -38,60 +41,95 @@ public final class PartitionFilters {
     return filters;
   }
 
-  /** An unresolved condition that holds for the rows of one time partition. */
+  /** A condition, by column name, that holds for the rows of one time partition. */
   public static Expression selecting(TimePartition time, Partitioning partitioning) {
-    Expression date = UnresolvedAttribute.quoted(partitioning.columns().get(0).name());
-    if (time.start().isEmpty()) {
-      return new IsNull(date);
-    }
-    Expression onDate = new EqualTo(date, Plans.literal(time.start().get().toLocalDate()));
-    if (time.unit() != PartitionUnit.HOURS) {
-      return onDate;
-    }
-    Expression hour = UnresolvedAttribute.quoted(partitioning.columns().get(1).name());
-    return new And(onDate, new EqualTo(hour, Plans.literal(time.start().get().getHour())));
+    return selecting(time, timeColumns(time.unit(), partitioning));
   }
 
   /**
-   * Resolves a user's condition against the table's stored columns. Pseudo columns become
-   * expressions of the stored partition columns.
+   * The same over given attributes.
+   *
+   * @param stored the DATE partition column, and for hours the hour after it
    */
+  public static Expression selecting(TimePartition time, List<? extends Attribute> stored) {
+    if (time.start().isEmpty()) {
+      return new IsNull(stored.get(0));
+    }
+    return time.unit() == PartitionUnit.DAYS
+        ? new EqualTo(stored.get(0), Plans.literal(time.start().get().toLocalDate()))
+        : new EqualTo(
+            PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), stored), start(time));
+  }
+
+  /** A condition, by column name, that holds for the rows of all earlier time partitions. */
+  public static Expression before(TimePartition time, Partitioning partitioning) {
+    List<AttributeReference> stored = timeColumns(time.unit(), partitioning);
+    return time.unit() == PartitionUnit.HOURS
+        ? new LessThan(
+            PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), stored), start(time))
+        : new LessThan(stored.get(0), Plans.literal(time.start().orElseThrow().toLocalDate()));
+  }
+
+  private static Expression start(TimePartition time) {
+    return Plans.literal(time.start().orElseThrow().toInstant(ZoneOffset.UTC));
+  }
+
+  private static List<AttributeReference> timeColumns(
+      PartitionUnit unit, Partitioning partitioning) {
+    return partitioning.columns().stream()
+        .limit(unit == PartitionUnit.HOURS ? 2 : 1)
+        .map(
+            column ->
+                DataTypes.createStructField(
+                    column.name(),
+                    column.type().isTime() ? DataTypes.DateType : DataTypes.IntegerType,
+                    true))
+        .map(Expressions::attribute)
+        .toList();
+  }
+
+  /** Resolves a user's condition. Pseudo columns become expressions of the stored columns. */
   public static Expression resolve(TableRef table, Snapshot snapshot, Expression condition) {
-    LogicalPlan columns =
-        new LocalRelation(
-            Scala.seq(Plans.attributes(snapshot.schema())),
-            Scala.emptySeq(),
-            false,
-            scala.Option.empty());
-    LogicalPlan analyzed = Plans.analyze(table.spark(), new Filter(condition, columns));
-    // Fixes the current time and swaps in the evaluable form of functions such as BETWEEN.
-    LogicalPlan evaluable = ComputeCurrentTime.apply(ReplaceExpressions.apply(analyzed));
-    if (!(evaluable instanceof Filter filter)
+    Optional<TimePartitioning> time = table.describe(snapshot).partitioning().time();
+    List<Attribute> columns = Plans.attributes(snapshot.schema());
+    List<AttributeReference> pseudo =
+        time.map(by -> PseudoColumns.fields(by, snapshot.schema())).orElse(List.of()).stream()
+            .map(Expressions::attribute)
+            .toList();
+    LogicalPlan rows =
+        Plans.emptyRelation(Stream.concat(columns.stream(), pseudo.stream()).toList());
+    LogicalPlan analyzed = Plans.analyze(table.spark(), new Filter(condition, rows));
+    if (!(analyzed instanceof Filter filter)
         || SubqueryExpression.hasSubquery(filter.condition())) {
       throw new LayoutException(
           "WHERE on %s must be a plain condition, with no subquery or aggregate."
               .formatted(table.name()));
     }
-    return filter.condition().transformUp(Scala.total(PartitionFilters::inlineCommonExpressions));
+    Expression stored =
+        time.map(by -> PseudoColumns.substitute(filter.condition(), pseudo, by.unit(), columns))
+            .orElse(filter.condition());
+    // Fixes the current time and swaps in the evaluable form of functions such as BETWEEN.
+    LogicalPlan evaluable =
+        ComputeCurrentTime.apply(ReplaceExpressions.apply(new Filter(stored, rows)));
+    return Expressions.replace(evaluable.expressions().head(), Expressions::inlineCommon);
   }
 
-  private static Expression inlineCommonExpressions(Expression expression) {
-    if (!(expression instanceof With with)) {
-      return expression;
-    }
-    List<CommonExpressionDef> definitions = Scala.list(with.defs());
-    return with.child()
-        .transformUp(
-            Scala.total(
-                node ->
-                    definitions.stream()
-                        .filter(
-                            def ->
-                                node instanceof CommonExpressionRef ref
-                                    && ref.id().equals(def.id()))
-                        .map(CommonExpressionDef::child)
-                        .findFirst()
-                        .orElse(node)));
+  /** Resolved conjuncts as text that means the same in every zone, for what Delta takes as SQL. */
+  public static String sql(List<Expression> conjuncts) {
+    return Expressions.replace(
+            conjuncts.stream().reduce(Literal.TrueLiteral(), Expressions::and),
+            node -> {
+              if (node instanceof Attribute column) {
+                return UnresolvedAttribute.quoted(column.name());
+              }
+              // A timestamp prints as local time, which is ambiguous when the clocks go back.
+              return node instanceof Literal time
+                      && time.dataType().equals(DataTypes.TimestampType)
+                      && time.value() != null
+                  ? new MicrosToTimestamp(Plans.literal(time.value()))
+                  : node;
+            })
+        .sql();
   }
 
   private static Expression onPartitionColumns(

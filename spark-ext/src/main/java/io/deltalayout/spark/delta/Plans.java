@@ -1,14 +1,21 @@
 package io.deltalayout.spark.delta;
 
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
@@ -16,6 +23,7 @@ import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.delta.DataFrameUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** Crosses between Spark's public API and Catalyst, which is where Spark's versions differ most. */
 public final class Plans {
@@ -56,6 +64,36 @@ public final class Plans {
   public static List<String> nameParts(SparkSession spark, String sqlName) {
     return Scala.list(
         Scala.unchecked(() -> spark.sessionState().sqlParser().parseMultipartIdentifier(sqlName)));
+  }
+
+  public static LogicalPlan emptyRelation(Collection<? extends Attribute> columns) {
+    return new LocalRelation(Scala.seq(columns), Scala.emptySeq(), false, Option.empty());
+  }
+
+  /** A catalog entry whose folder is the warehouse's of that name, and whose schema lives there. */
+  public static CatalogTable managedTable(TableIdentifier name, String provider) {
+    return new CatalogTable(
+        name,
+        CatalogTableType.MANAGED(),
+        CatalogStorageFormat.empty(),
+        new StructType(),
+        Option.apply(provider),
+        Scala.emptySeq(),
+        Option.empty(),
+        "",
+        System.currentTimeMillis(),
+        -1,
+        "",
+        Scala.map(Map.of()),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Scala.emptySeq(),
+        false,
+        true,
+        Scala.map(Map.of()),
+        Option.empty());
   }
 
   public static List<Attribute> attributes(StructType schema) {

@@ -1,39 +1,66 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TableInfo;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.SnapshotDescriptor;
 import org.apache.spark.sql.delta.TableFeature;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.Protocol;
+import org.apache.spark.sql.types.StructType;
 
 /** Turns Delta's snapshots and file actions into the table model. */
 public final class Snapshots {
   private Snapshots() {}
 
   public static TableInfo describe(String name, SnapshotDescriptor snapshot) {
-    Metadata metadata = snapshot.metadata();
+    return describe(
+        name, snapshot.deltaLog(), snapshot.version(), snapshot.metadata(), snapshot.protocol());
+  }
+
+  static TableInfo describe(
+      String name, DeltaLog log, long version, Metadata metadata, Protocol protocol) {
     Set<String> features =
-        Scala.<TableFeature>list(snapshot.protocol().implicitlyAndExplicitlySupportedFeatures())
-            .stream()
+        Scala.<TableFeature>list(protocol.implicitlyAndExplicitlySupportedFeatures()).stream()
             .map(TableFeature::name)
             .collect(Collectors.toSet());
     return TableInfo.of(
         name,
-        snapshot.deltaLog().dataPath().toString(),
-        snapshot.version(),
+        log.dataPath().toString(),
+        version,
         Objects.requireNonNullElse(metadata.schemaString(), "{}"),
         Scala.list(metadata.partitionColumns()),
         Scala.javaMap(metadata.configuration()),
         features);
+  }
+
+  /** Reads one property without the cost of describing the table. */
+  public static <T> Optional<T> property(SnapshotDescriptor snapshot, LayoutProperty<T> property) {
+    return property.in(Scala.javaMap(snapshot.metadata().configuration()));
+  }
+
+  public static Metadata with(
+      Metadata metadata, StructType schema, Map<String, String> properties) {
+    return metadata.copy(
+        metadata.id(),
+        metadata.name(),
+        metadata.description(),
+        metadata.format(),
+        schema.json(),
+        metadata.partitionColumns(),
+        Scala.map(properties),
+        metadata.createdTime());
   }
 
   public static DataFile dataFile(AddFile file, Partitioning partitioning, ZoneId sessionZone) {

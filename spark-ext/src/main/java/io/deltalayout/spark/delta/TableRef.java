@@ -1,10 +1,12 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.table.PartitionSummary;
 import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartition;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -36,12 +38,21 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
   }
 
   public static TableRef at(SparkSession spark, String path) {
-    return named(spark, List.of("delta", path));
+    return named(spark, List.of("delta", qualified(spark, path)));
+  }
+
+  /** Delta takes only an absolute path as a table's name. */
+  public static String qualified(SparkSession spark, String path) {
+    Path given = new Path(path);
+    return Scala.unchecked(() -> given.getFileSystem(spark.sessionState().newHadoopConf()))
+        .makeQualified(given)
+        .toString();
   }
 
   /** For a table that Spark's analyzer resolved. */
   public static TableRef of(SparkSession spark, DeltaTableV2 table) {
-    return new TableRef(spark, table, Optional.empty());
+    LayoutTable named = Decorators.ofPath(table);
+    return new TableRef(spark, named.plain(), named.decorator());
   }
 
   public String name() {
@@ -57,7 +68,22 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
     return Snapshots.describe(name(), snapshot);
   }
 
+  public void requireUndecorated(String statement) {
+    if (decorator.isPresent()) {
+      throw Decorators.wholeTableOnly(LayoutTable.of(table).decorated(decorator.get()), statement);
+    }
+  }
+
+  /** The partitions that the name selects, as they are now. */
+  public List<PartitionSummary> partitions() {
+    Snapshot snapshot = snapshot();
+    List<LiveFile> files =
+        LiveFiles.list(spark, snapshot, PartitionFilters.of(this, snapshot, Optional.empty()));
+    return PartitionSummary.of(describe(snapshot), files.stream().map(LiveFile::file).toList());
+  }
+
   public OptimisticTransaction startTransaction() {
+    Transactions.watchThisThread(spark);
     return table.startTransaction(Option.empty());
   }
 

@@ -33,10 +33,14 @@ public final class Tokens {
    * @param parser the whole chain, ours included
    */
   Tokens(String sql, ParserInterface parser) {
+    this.stream = new CommonTokenStream(lexer(sql));
+    this.parser = parser;
+  }
+
+  static SqlBaseLexer lexer(String sql) {
     SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(sql)));
     lexer.removeErrorListeners();
-    this.stream = new CommonTokenStream(lexer);
-    this.parser = parser;
+    return lexer;
   }
 
   void rewind() {
@@ -159,6 +163,17 @@ public final class Tokens {
   /** The rest of the text, as a statement of its own. */
   public LogicalPlan statement() {
     return Scala.unchecked(() -> parser.parsePlan(textUntil(() -> false, "a statement")));
+  }
+
+  /** The text before the cursor. */
+  String textSoFar() {
+    Token last = stream.LT(-1);
+    return last.getInputStream().getText(Interval.of(0, last.getStopIndex()));
+  }
+
+  /** Parses {@code start} followed by the rest of the text. */
+  LogicalPlan statementAfter(String start) {
+    return Scala.unchecked(() -> parser.parsePlan(start + " " + textUntil(() -> false, "a query")));
   }
 
   private String textUntil(BooleanSupplier stop, String what) {

@@ -1,0 +1,119 @@
+package io.deltalayout.spark;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.rules.partitioning.NewPathTable;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.execution.streaming.Sink;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.immutable.Seq;
+
+/**
+ * {@code format("delta-layout")}: Delta's data source with the options {@code partitionBy} and
+ * {@code partition}. It puts them into terms that the extension's rules handle for {@code
+ * format("delta")}.
+ */
+public final class LayoutDataSource extends DeltaDataSource {
+  private static final String PARTITION = "partition";
+
+  @Override
+  public String shortName() {
+    return "delta-layout";
+  }
+
+  @Override
+  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> given) {
+    return super.getTable(schema, partitioning, withDecoratedPath(SparkSession.active(), given));
+  }
+
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> given,
+      Dataset<Row> rows) {
+    SparkSession spark = context.sparkSession();
+    Map<String, String> options = withDecoratedPath(spark, Scala.javaMap(given));
+    String path = path(options);
+    LayoutTable table = Decorators.ofPath(spark, path, options);
+    String partitionBy = options.get(NewPathTable.PARTITION_BY);
+    boolean exists = table.initialSnapshot().version() >= 0;
+    boolean redefines =
+        mode == SaveMode.Overwrite && Boolean.parseBoolean(options.get("overwriteSchema"));
+    if (partitionBy != null && (!exists || redefines)) {
+      NewPathTable.write(rows, path, options, exists);
+    } else {
+      if (partitionBy != null) {
+        NewPathTable.requireSamePartitioning(table, partitionBy);
+      }
+      rows.write().format("delta").mode(mode).options(options).save();
+    }
+    return Decorators.ofPath(spark, path, options).toBaseRelation();
+  }
+
+  @Override
+  public Sink createSink(
+      SQLContext context,
+      scala.collection.immutable.Map<String, String> given,
+      Seq<String> partitionColumns,
+      OutputMode mode) {
+    return super.createSink(
+        context,
+        Scala.map(withDecoratedPath(context.sparkSession(), Scala.javaMap(given))),
+        partitionColumns,
+        mode);
+  }
+
+  @Override
+  public Tuple2<String, StructType> sourceSchema(
+      SQLContext context,
+      Option<StructType> schema,
+      String provider,
+      scala.collection.immutable.Map<String, String> given) {
+    Map<String, String> options = withDecoratedPath(context.sparkSession(), Scala.javaMap(given));
+    LayoutTable table = Decorators.ofPath(context.sparkSession(), path(options), options);
+    if (table.decorator().isPresent()) {
+      throw Decorators.wholeTableOnly(table, "A streaming read");
+    }
+    return new Tuple2<>("delta", super.sourceSchema(context, schema, provider, given)._2());
+  }
+
+  private static Map<String, String> withDecoratedPath(
+      SparkSession spark, Map<String, String> given) {
+    LayoutExtensions.requireIn(spark, "format(\"delta-layout\")");
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    options.putAll(given);
+    String partition = options.remove(PARTITION);
+    if (partition != null) {
+      LayoutTable table =
+          Decorators.decorate(
+              Decorators.ofPath(spark, path(options), options), partition.replaceFirst("^\\$", ""));
+      options.put("path", table.path() + "$" + table.decorator().orElseThrow().id());
+    }
+    return options;
+  }
+
+  private static String path(Map<String, String> options) {
+    return Optional.ofNullable(options.get("path"))
+        .orElseThrow(
+            () ->
+                new LayoutException(
+                    "format(\"delta-layout\") needs a path. For a catalog table, use format(\"delta\")."));
+  }
+}

@@ -1,0 +1,97 @@
+package io.deltalayout.spark.delta;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.table.PartitionUnit;
+import io.deltalayout.table.TimePartition;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
+import scala.Option;
+
+/** Resolves names and paths like {@code events$20240301}. Try the name as it stands first. */
+public final class Decorators {
+  private Decorators() {}
+
+  /** The partition that a catalog name selects, if what precedes its {@code $} is a Delta table. */
+  public static Optional<LayoutTable> ofName(
+      String name, Function<String, Optional<DeltaTableV2>> load) {
+    int dollar = name.lastIndexOf('$');
+    if (dollar <= 0) {
+      return Optional.empty();
+    }
+    return load.apply(name.substring(0, dollar))
+        .map(table -> decorate(table, name.substring(dollar + 1)));
+  }
+
+  /**
+   * The table that a path means. Beside a table that has no decorators, a {@code $} is just part of
+   * the path of a table yet to be created.
+   */
+  public static LayoutTable ofPath(DeltaTableV2 atPath) {
+    String name = atPath.path().getName();
+    if (name.indexOf('$') <= 0
+        || atPath.catalogTable().isDefined()
+        || atPath.update().version() >= 0) {
+      return LayoutTable.of(atPath);
+    }
+    return ofName(
+            name,
+            base ->
+                Optional.of(
+                        at(
+                            atPath.spark(),
+                            new Path(atPath.path().getParent(), new Path(null, null, base)),
+                            atPath.options()))
+                    .filter(
+                        table ->
+                            LayoutTable.of(table)
+                                .info()
+                                .partitioning()
+                                .decoratorUnit()
+                                .isPresent()))
+        .orElse(LayoutTable.of(atPath));
+  }
+
+  public static LayoutTable ofPath(SparkSession spark, String path, Map<String, String> options) {
+    return ofPath(at(spark, new Path(path), Scala.map(options)));
+  }
+
+  private static DeltaTableV2 at(
+      SparkSession spark, Path path, scala.collection.immutable.Map<String, String> options) {
+    return DeltaTableV2$.MODULE$.apply(
+        spark, path, Option.empty(), Option.empty(), options, Option.empty());
+  }
+
+  /** Refuses an id that is not one of the table's partitions in form. */
+  public static LayoutTable decorate(DeltaTableV2 table, String id) {
+    LayoutTable whole = LayoutTable.of(table);
+    PartitionUnit unit =
+        whole
+            .info()
+            .partitioning()
+            .decoratorUnit()
+            .orElseThrow(
+                () ->
+                    new LayoutException(
+                        "%s has no partition $%s: decorators need time partitioning, or a single DATE partition column."
+                            .formatted(table.name(), id)));
+    TimePartition partition =
+        TimePartition.parse(id, unit)
+            .orElseThrow(
+                () ->
+                    new LayoutException(
+                        "%s has no partition $%s: it is partitioned by %s, so a decorator is a real time as $%s, or $__NULL__."
+                            .formatted(table.name(), id, unit.transform(), unit.decoratorForm())));
+    return whole.decorated(partition);
+  }
+
+  public static LayoutException wholeTableOnly(LayoutTable table, String what) {
+    return new LayoutException(
+        "%s acts on the whole of %s, not on its partition $%s. Name the table without the decorator, or use DELETE, INSERT OVERWRITE or COPY PARTITIONS on the partition."
+            .formatted(what, table.name(), table.decorator().orElseThrow().id()));
+  }
+}

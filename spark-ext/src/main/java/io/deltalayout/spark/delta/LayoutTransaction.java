@@ -1,0 +1,144 @@
+package io.deltalayout.spark.delta;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Expiry;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.Partition;
+import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TimePartitioning;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.collection.immutable.Seq;
+
+/** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
+final class LayoutTransaction extends OptimisticTransaction {
+  private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
+
+  LayoutTransaction(OptimisticTransaction fresh) {
+    super(fresh.deltaLog(), fresh.catalogTable(), fresh.snapshot());
+  }
+
+  @Override
+  public void updateMetadataInternal(Metadata proposed, boolean ignoreDefaultProperties) {
+    super.updateMetadataInternal(consistent(proposed), ignoreDefaultProperties);
+  }
+
+  /**
+   * Delta makes every column of a query's result nullable, and keeps the properties of a table
+   * whose partitioning an overwrite replaces.
+   */
+  private static Metadata consistent(Metadata proposed) {
+    Map<String, String> properties = Scala.javaMap(proposed.configuration());
+    Optional<TimePartitioning> time = LayoutProperty.PARTITIONING.in(properties);
+    if (time.isEmpty()) {
+      return proposed;
+    }
+    List<String> stored = time.get().storedColumns();
+    if (!Scala.<String>list(proposed.partitionColumns()).containsAll(stored)) {
+      properties.remove(LayoutProperty.PARTITIONING.key());
+      return Snapshots.with(proposed, proposed.schema(), properties);
+    }
+    StructField[] fields =
+        Arrays.stream(proposed.schema().fields())
+            .map(
+                field ->
+                    time.get().isByIngestion() && stored.contains(field.name())
+                        ? new StructField(field.name(), field.dataType(), false, field.metadata())
+                        : field)
+            .toArray(StructField[]::new);
+    return Snapshots.with(proposed, new StructType(fields), properties);
+  }
+
+  @Override
+  public Seq<Action> prepareCommit(Seq<Action> actions, DeltaOperations.Operation operation) {
+    Map<String, String> properties = Scala.javaMap(metadata().configuration());
+    if (LayoutProperty.MAX_PARTITIONS.in(properties).isPresent()
+        || LayoutProperty.PARTITION_EXPIRATION.in(properties).isPresent()) {
+      checkPartitions(Scala.list(actions));
+    }
+    return super.prepareCommit(actions, operation);
+  }
+
+  private void checkPartitions(List<Action> actions) {
+    String name =
+        Scala.optional(catalogTable())
+            .map(CatalogTable::qualifiedName)
+            .orElse(deltaLog().dataPath().toString());
+    TableInfo table = Snapshots.describe(name, deltaLog(), readVersion(), metadata(), protocol());
+    ZoneId zone = Snapshots.sessionZone(spark());
+    Set<Partition> written = new HashSet<>();
+    Set<String> removed = new HashSet<>();
+    Set<Partition> added = new HashSet<>();
+    for (Action action : actions) {
+      if (action instanceof AddFile file) {
+        Partition partition =
+            table.partitioning().partitionOf(Scala.javaMap(file.partitionValues()), zone);
+        added.add(partition);
+        if (file.dataChange()) {
+          written.add(partition);
+        }
+      } else if (action instanceof RemoveFile file) {
+        removed.add(file.path());
+      }
+    }
+    if (!written.isEmpty()) {
+      table
+          .get(LayoutProperty.MAX_PARTITIONS)
+          .ifPresent(limit -> requireWithin(limit, table, added, removed));
+      Expiry.of(table).ifPresent(expiry -> warnOfLateRows(table, expiry, written));
+    }
+  }
+
+  /** A table already past the limit may still be written to, as long as it grows no further. */
+  private void requireWithin(
+      int limit, TableInfo table, Set<Partition> added, Set<String> removed) {
+    List<DataFile> live =
+        readVersion() < 0
+            ? List.of()
+            : LiveFiles.list(spark(), snapshot(), List.of()).stream().map(LiveFile::file).toList();
+    long before = live.stream().map(DataFile::partition).distinct().count();
+    long after =
+        Stream.concat(
+                added.stream(),
+                live.stream()
+                    .filter(file -> !removed.contains(file.path()))
+                    .map(DataFile::partition))
+            .distinct()
+            .count();
+    if (after > limit && after > before) {
+      throw new LayoutException(
+          "This write would give %s %s partitions, and its layout.maxPartitions is %s. Check the values being written, or raise the limit."
+              .formatted(table.name(), after, limit));
+    }
+  }
+
+  private static void warnOfLateRows(TableInfo table, Expiry expiry, Set<Partition> written) {
+    Instant now = Instant.now();
+    long late = written.stream().filter(partition -> expiry.isExpired(partition, now)).count();
+    if (late > 0) {
+      LOG.warn(
+          "Writing to {} expired partition(s) of {}: the next expiry removes those rows.",
+          late,
+          table.name());
+    }
+  }
+}

@@ -1,0 +1,194 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.PseudoColumns;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.spark.delta.TimeTransforms;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.PartitionUnit;
+import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.TimePartitioning;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTableAsSelectPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.catalog.AbstractDeltaCatalog;
+import org.apache.spark.sql.delta.commands.CreateDeltaTableLikeShims;
+import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+
+/**
+ * Takes a time transform in CREATE and REPLACE past Spark's analysis, and stamps the rows of an AS
+ * SELECT.
+ */
+public final class CreateTimePartitioned extends Rule<LogicalPlan> {
+  private final SparkSession spark;
+
+  public CreateTimePartitioned(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!(plan instanceof V2CreateTablePlan create)
+        || !plan.childrenResolved()
+        || plan.children().isEmpty()
+        || !(plan.children().head() instanceof ResolvedIdentifier name)
+        || !(name.catalog() instanceof AbstractDeltaCatalog catalog)
+        || !isDelta(plan)) {
+      return plan;
+    }
+    if (plan instanceof ReplaceTableAsSelect replace && isSaveAsTable(replace)) {
+      Optional<LogicalPlan> overwrite = overwrite(replace, catalog, name.identifier());
+      if (overwrite.isPresent()) {
+        return overwrite.get();
+      }
+    }
+    List<Transform> given = Scala.list(create.partitioning());
+    List<Transform> items = declaresPartitionDate(plan, create) ? given : spelledOut(given);
+    Optional<TimePartitioning> time =
+        items.stream().flatMap(item -> TimeTransforms.fromSpark(item).stream()).findFirst();
+    if (time.isEmpty() || given.stream().anyMatch(TimeTransforms::isCarrier)) {
+      return plan;
+    }
+    Function<TimePartitioning, Transform> carrier =
+        plan instanceof V2CreateTableAsSelectPlan
+            ? TimeTransforms::stampedCarrier
+            : TimeTransforms::carrier;
+    LogicalPlan carried =
+        (LogicalPlan)
+            create.withPartitioning(
+                Scala.seq(
+                    items.stream()
+                        .map(item -> TimeTransforms.fromSpark(item).map(carrier).orElse(item))
+                        .toList()));
+    if (!(plan instanceof V2CreateTableAsSelectPlan asSelect)) {
+      return carried;
+    }
+    return carried.withNewChildren(
+        Scala.seq(
+            List.of(
+                name,
+                stamped(
+                    name.identifier().name(), time.get(), asSelect.query(), writeOptions(plan)))));
+  }
+
+  /** With {@code _PARTITIONDATE} as the transform that it stands for. */
+  static List<Transform> spelledOut(List<Transform> items) {
+    return items.stream()
+        .map(
+            item ->
+                item.name().equals("identity")
+                        && TimeTransforms.column(item)
+                            .filter(TimePartitioning.PARTITION_DATE::equalsIgnoreCase)
+                            .isPresent()
+                    ? TimeTransforms.carrier(TimePartitioning.byIngestion(PartitionUnit.DAYS))
+                    : item)
+        .toList();
+  }
+
+  /** A column list declares its columns, and so does a DataFrame. A SELECT only supplies values. */
+  private static boolean declaresPartitionDate(LogicalPlan plan, V2CreateTablePlan create) {
+    boolean select =
+        plan instanceof V2CreateTableAsSelectPlan && plan.origin().sqlText().isDefined();
+    return !select
+        && StoredColumns.field(create.tableSchema(), TimePartitioning.PARTITION_DATE).isPresent();
+  }
+
+  private LogicalPlan stamped(
+      String table, TimePartitioning time, LogicalPlan query, Map<String, String> options) {
+    String timeFrom = new CaseInsensitiveStringMap(options).get(WrittenRows.TIME_FROM);
+    StructType visible =
+        new StructType(
+            Arrays.stream(query.schema().fields())
+                .filter(
+                    field ->
+                        !PseudoColumns.isPseudo(field.name())
+                            && !field.name().equalsIgnoreCase(timeFrom))
+                .toArray(StructField[]::new));
+    List<StructField> stored = StoredColumns.fields(table, time, visible);
+    Partitioning partitioning =
+        new Partitioning(
+            stored.stream()
+                .map(
+                    field ->
+                        Column.of(
+                            field.name(),
+                            field.dataType().equals(DataTypes.DateType)
+                                ? ColumnType.DATE
+                                : ColumnType.INTEGER))
+                .toList(),
+            Optional.of(time));
+    RowStamp stamp = new RowStamp(spark, table, partitioning, Optional.empty());
+    return new WrittenRows(stamp, visible, query, options).stamp(true).byName(stored);
+  }
+
+  /** To Delta, {@code saveAsTable} in overwrite mode replaces the rows and keeps the definition. */
+  private Optional<LogicalPlan> overwrite(
+      ReplaceTableAsSelect replace, TableCatalog catalog, Identifier name) {
+    Table existing =
+        Scala.optional(CatalogV2Util.loadTable(catalog, name, Option.empty(), Option.empty()))
+            .orElse(null);
+    if (!(existing instanceof LayoutTable table)
+        || !table.isTimedOrDecorated()
+        || new WriteOptions(spark, table, writeOptions(replace)).replacesSchema()) {
+      return Optional.empty();
+    }
+    NamedRelation target =
+        DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
+    return Optional.of(
+        OverwriteByExpression.byName(
+            target, replace.query(), Literal.TrueLiteral(), replace.writeOptions()));
+  }
+
+  private boolean isSaveAsTable(ReplaceTableAsSelect replace) {
+    DeltaOptions options = new DeltaOptions(replace.writeOptions(), spark.sessionState().conf());
+    return CreateDeltaTableLikeShims.isV1WriterSaveAsTableOverwrite(options, SaveMode.Overwrite);
+  }
+
+  private static Map<String, String> writeOptions(LogicalPlan plan) {
+    return Scala.javaMap(
+        plan instanceof CreateTableAsSelect create
+            ? create.writeOptions()
+            : ((ReplaceTableAsSelect) plan).writeOptions());
+  }
+
+  private boolean isDelta(LogicalPlan plan) {
+    return IntStream.range(0, plan.productArity())
+        .mapToObj(plan::productElement)
+        .filter(TableSpecBase.class::isInstance)
+        .map(
+            spec ->
+                Scala.optional(((TableSpecBase) spec).provider())
+                    .orElse(spark.sessionState().conf().defaultDataSourceName()))
+        .anyMatch(DeltaSourceUtils::isDeltaDataSourceName);
+  }
+}

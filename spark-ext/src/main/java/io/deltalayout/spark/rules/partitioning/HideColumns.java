@@ -1,0 +1,157 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.Expressions;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Trees;
+import io.deltalayout.table.TimePartitioning;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.OuterReference;
+import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.RestoreTableStatement;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.DeltaRelation;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+
+/**
+ * Turns reads of our tables into relations that hide the stored columns, before Delta sees them.
+ */
+public final class HideColumns extends Rule<LogicalPlan> {
+  private final SparkSession spark;
+
+  public HideColumns(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    Set<ExprId> pseudo = new HashSet<>();
+    LogicalPlan hidden = hide(plan, pseudo);
+    return pseudo.isEmpty() ? hidden : Trees.replace(hidden, node -> unmark(node, pseudo));
+  }
+
+  private LogicalPlan hide(LogicalPlan node, Set<ExprId> pseudo) {
+    if (node.analyzed() || needsDeltasRelation(node)) {
+      return node;
+    }
+    if (node instanceof DataSourceV2Relation read && read.table() instanceof DeltaTableV2 table) {
+      return hideTable(read, Decorators.ofPath(table), pseudo);
+    }
+    if (node instanceof StreamingRelation stream && !(stream instanceof LayoutStream)) {
+      return hideStream(stream);
+    }
+    if (node instanceof MergeIntoTable merge && !merge.childrenResolved()) {
+      // Spark would resolve the MERGE by its own rules if the target changed before Delta takes it.
+      return merge.withNewChildren(
+          Scala.seq(List.of(merge.targetTable(), hide(merge.sourceTable(), pseudo))));
+    }
+    return node.mapChildren(child -> hide(child, pseudo));
+  }
+
+  private static boolean needsDeltasRelation(LogicalPlan node) {
+    return node instanceof CloneTableStatement || node instanceof RestoreTableStatement;
+  }
+
+  private LogicalPlan hideTable(DataSourceV2Relation read, LayoutTable named, Set<ExprId> pseudo) {
+    if (CDCReader.isCDCRead(read.options())) {
+      refuseDecorated(named, "The change feed");
+      return read;
+    }
+    LayoutTable table =
+        LayoutTable.of(named.withOptions(Scala.map(read.options().asCaseSensitiveMap())));
+    // A path into one partition's folder is read as stock Delta reads it.
+    if (!(table.isTimedOrDecorated() || table.requiresFilter()) || table.hasPartitionFilters()) {
+      return read;
+    }
+    // Only a table that our catalog made can have been referred to yet.
+    DataSourceV2Relation visible =
+        read.table().equals(table)
+            ? read
+            : DataSourceV2Relation.create(
+                table, read.catalog(), read.identifier(), read.options(), Option.empty());
+    LogicalRelation plain = DeltaRelation.fromV2Relation(table, visible, read.options());
+    List<AttributeReference> columns =
+        Scala.<AttributeReference>list(visible.metadataOutput()).stream()
+            .map(HideColumns::unmarked)
+            .toList();
+    pseudo.addAll(Expressions.ids(columns));
+    LayoutRelation relation =
+        new LayoutRelation(
+            plain, new HiddenColumns(table, columns, Scala.list(plain.metadataOutput())));
+    relation.copyTagsFrom(read);
+    return relation;
+  }
+
+  private LogicalPlan hideStream(StreamingRelation stream) {
+    Map<String, String> options =
+        new CaseInsensitiveStringMap(Scala.javaMap(stream.dataSource().options()));
+    boolean mayBeOurs =
+        DeltaDataSource.class.isAssignableFrom(stream.dataSource().providingClass())
+            && Expressions.named(
+                    Scala.<Attribute>list(stream.output()), TimePartitioning.DATE_COLUMN)
+                .isPresent();
+    String path = options.get("path");
+    if (!mayBeOurs || path == null || CDCReader.isCDCRead(new CaseInsensitiveStringMap(options))) {
+      return stream;
+    }
+    LayoutTable table =
+        Decorators.ofPath(spark, path, Scala.javaMap(stream.dataSource().options()));
+    if (table.time().isEmpty()) {
+      return stream;
+    }
+    List<Attribute> visible =
+        Scala.<Attribute>list(stream.output()).stream()
+            .filter(column -> !table.storedColumns().contains(column.name()))
+            .toList();
+    List<AttributeReference> pseudo =
+        table.pseudoColumns().stream().map(Expressions::attribute).toList();
+    return new LayoutStream(stream, visible, new HiddenColumns(table, pseudo, List.of()));
+  }
+
+  private static void refuseDecorated(LayoutTable table, String what) {
+    if (table.decorator().isPresent()) {
+      throw Decorators.wholeTableOnly(table, what);
+    }
+  }
+
+  private static LogicalPlan unmark(LogicalPlan node, Set<ExprId> pseudo) {
+    return Trees.mapExpressions(
+        node,
+        root ->
+            Expressions.replace(
+                root,
+                expression -> {
+                  if (expression instanceof OuterReference outer
+                      && outer.e() instanceof AttributeReference column
+                      && pseudo.contains(column.exprId())) {
+                    return new OuterReference(unmarked(column));
+                  }
+                  return expression instanceof AttributeReference column
+                          && pseudo.contains(column.exprId())
+                      ? unmarked(column)
+                      : expression;
+                }));
+  }
+
+  private static AttributeReference unmarked(AttributeReference column) {
+    return column.withMetadata(Metadata.empty());
+  }
+}

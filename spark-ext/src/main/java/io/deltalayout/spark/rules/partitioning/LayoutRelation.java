@@ -1,0 +1,127 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.spark.delta.Scala;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.sources.BaseRelation;
+import scala.Option;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/**
+ * A table of ours in an analyzed plan, until {@link RevealColumns} expands it. It is a leaf because
+ * only a leaf's hidden columns are visible through an alias, and a {@link LogicalRelation} because
+ * that is what Delta accepts as the target of DML.
+ */
+public final class LayoutRelation extends LogicalRelation {
+  private final transient HiddenColumns hidden;
+
+  LayoutRelation(LogicalRelation plain, HiddenColumns hidden) {
+    super(plain.relation(), plain.output(), plain.catalogTable(), false, Option.empty());
+    this.hidden = hidden;
+  }
+
+  HiddenColumns hidden() {
+    return hidden;
+  }
+
+  LogicalRelation plain(List<AttributeReference> output) {
+    return new LogicalRelation(
+        relation(), Scala.seq(output), catalogTable(), false, Option.empty());
+  }
+
+  /** The relation that stock Delta would have made. */
+  LogicalRelation stored() {
+    return plain(hidden.storedOutput(columns()));
+  }
+
+  LayoutRelation showing(List<AttributeReference> columns) {
+    return tagged(plain(HiddenColumns.extend(columns(), columns)), hidden);
+  }
+
+  private LayoutRelation tagged(LogicalRelation plain, HiddenColumns columns) {
+    LayoutRelation copy = new LayoutRelation(plain, columns);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  List<AttributeReference> columns() {
+    return Scala.list(super.output());
+  }
+
+  // Scala narrows this method's Seq<Attribute> to Seq<AttributeReference>. To Java, only a raw Seq
+  // is both.
+  @Override
+  @SuppressWarnings("rawtypes")
+  public Seq output() {
+    return super.output();
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // The superclass has it in erased form only.
+  public LogicalPlan withNewChildrenInternal(IndexedSeq children) {
+    return this;
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // As for output().
+  public Seq metadataOutput() {
+    return Scala.seq(hidden.all());
+  }
+
+  @Override
+  public LogicalRelation withMetadataColumns() {
+    return showing(hidden.all());
+  }
+
+  @Override
+  public LogicalRelation newInstance() {
+    List<AttributeReference> output = columns();
+    List<AttributeReference> renewed =
+        output.stream().map(AttributeReference::newInstance).toList();
+    return new LayoutRelation(plain(renewed), hidden.renewed(output, renewed));
+  }
+
+  @Override
+  public LogicalRelation copy(
+      BaseRelation relation,
+      Seq<AttributeReference> output,
+      Option<CatalogTable> catalogTable,
+      boolean isStreaming,
+      Option<SparkDataStream> stream) {
+    return new LayoutRelation(
+        super.copy(relation, output, catalogTable, isStreaming, stream), hidden);
+  }
+
+  @Override
+  public LogicalPlan makeCopy(Object[] arguments) {
+    return tagged((LogicalRelation) plain(columns()).makeCopy(arguments), hidden);
+  }
+
+  @Override
+  public LogicalPlan clone() {
+    return showing(List.of());
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof LayoutRelation;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof LayoutRelation that
+        && hidden.table().decorator().equals(that.hidden.table().decorator())
+        && super.equals(that);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(super.hashCode(), hidden.table().decorator());
+  }
+}

@@ -1,0 +1,154 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.spark.delta.Expressions;
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.PseudoColumns;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.PartitionUnit;
+import io.deltalayout.table.TimePartition;
+import io.deltalayout.table.TimePartitioning;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.files.TahoeFileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Adds to a filter on a column-time table the partition filter that it implies. */
+public final class PruneByTimeColumn extends Rule<LogicalPlan> {
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return plan.transformUp(
+        Scala.total(
+            node ->
+                node instanceof Filter filter
+                        && filter.child() instanceof LogicalRelation scan
+                        && scan.relation() instanceof HadoopFsRelation files
+                        && files.location() instanceof TahoeFileIndex index
+                    ? prune(filter, scan, index)
+                    : node));
+  }
+
+  private static LogicalPlan prune(Filter filter, LogicalRelation scan, TahoeFileIndex index) {
+    if (!index.metadata().partitionColumns().contains(TimePartitioning.DATE_COLUMN)) {
+      return filter;
+    }
+    List<Attribute> columns = Scala.list(scan.output());
+    Set<Expression> present = Set.copyOf(Expressions.conjuncts(filter.condition()));
+    return Snapshots.property(index, LayoutProperty.PARTITIONING)
+        .filter(time -> StoredColumns.areGenerated(time, index.metadata().schema()))
+        .filter(
+            time ->
+                time.storedColumns().stream()
+                    .allMatch(name -> Expressions.named(columns, name).isPresent()))
+        .flatMap(
+            time ->
+                Expressions.named(columns, time.column().orElseThrow())
+                    .map(
+                        column ->
+                            new Implication(
+                                column,
+                                time.unit(),
+                                PseudoColumns.value(
+                                    TimePartitioning.PARTITION_TIME, time.unit(), columns))))
+        .flatMap(implication -> implication.of(filter.condition()))
+        .filter(implied -> !present.containsAll(Expressions.conjuncts(implied)))
+        .<LogicalPlan>map(implied -> new Filter(new And(filter.condition(), implied), scan))
+        .orElse(filter);
+  }
+
+  /** Partitions rise with the column, so a bound on it bounds the partition's start. */
+  private record Implication(Attribute column, PartitionUnit unit, Expression partitionStart) {
+    Optional<Expression> of(Expression condition) {
+      if (condition instanceof And and) {
+        return Stream.concat(of(and.left()).stream(), of(and.right()).stream()).reduce(And::new);
+      }
+      if (condition instanceof Or or) {
+        return of(or.left()).flatMap(left -> of(or.right()).map(right -> new Or(left, right)));
+      }
+      if (condition instanceof IsNull isNull && column.semanticEquals(isNull.child())) {
+        return Optional.of(new IsNull(partitionStart));
+      }
+      if (condition instanceof InSet in && column.semanticEquals(in.child())) {
+        return oneOf(Scala.list(in.hset()));
+      }
+      if (condition instanceof In in
+          && column.semanticEquals(in.value())
+          && in.list().forall(Literal.class::isInstance)) {
+        return oneOf(
+            Scala.<Expression>list(in.list()).stream()
+                .map(item -> ((Literal) item).value())
+                .toList());
+      }
+      return condition instanceof BinaryComparison comparison ? of(comparison) : Optional.empty();
+    }
+
+    private Optional<Expression> of(BinaryComparison comparison) {
+      boolean columnFirst = column.semanticEquals(comparison.left());
+      Expression other = columnFirst ? comparison.right() : comparison.left();
+      if (!(columnFirst || column.semanticEquals(comparison.right()))
+          || !(other instanceof Literal literal && literal.value() instanceof Number number)) {
+        return Optional.empty();
+      }
+      long value = number.longValue();
+      if (comparison instanceof EqualTo || comparison instanceof EqualNullSafe) {
+        return Optional.of(new EqualTo(partitionStart, startOf(value)));
+      }
+      boolean less = comparison instanceof LessThan || comparison instanceof LessThanOrEqual;
+      int strict = comparison instanceof LessThan || comparison instanceof GreaterThan ? 1 : 0;
+      return Optional.of(
+          less == columnFirst
+              ? new LessThanOrEqual(partitionStart, startOf(value - strict))
+              : new GreaterThanOrEqual(partitionStart, startOf(value + strict)));
+    }
+
+    private Optional<Expression> oneOf(List<Object> values) {
+      List<Expression> starts =
+          values.stream()
+              .filter(Objects::nonNull)
+              .map(value -> startOf(((Number) value).longValue()))
+              .distinct()
+              .toList();
+      return starts.isEmpty()
+          ? Optional.empty()
+          : Optional.of(new In(partitionStart, Scala.seq(starts)));
+    }
+
+    /** Catalyst holds a date as days and both timestamps as microseconds since the epoch. */
+    private Expression startOf(long value) {
+      Instant time =
+          Instant.EPOCH.plus(
+              value,
+              column.dataType().equals(DataTypes.DateType) ? ChronoUnit.DAYS : ChronoUnit.MICROS);
+      return Plans.literal(
+          TimePartition.holding(time, unit).start().orElseThrow().toInstant(ZoneOffset.UTC));
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.spark.delta.Expressions;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Transactions;
+import io.deltalayout.spark.delta.Trees;
+import io.deltalayout.spark.delta.UtcDates;
+import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.commands.MergeIntoCommand;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
+/**
+ * Expands our relations into plans that stock Delta runs. It is a normalization rule: the first
+ * step that a finished query passes, whichever interface built it, and the form in which Spark
+ * caches it.
+ */
+public final class RevealColumns extends Rule<LogicalPlan> {
+  private final SparkSession spark;
+
+  public RevealColumns(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    Transactions.watchThisThread(spark);
+    return plan instanceof MergeIntoCommand merge ? CompleteMerge.of(spark, merge) : reveal(plan);
+  }
+
+  static LogicalPlan reveal(LogicalPlan plan) {
+    List<HiddenColumns> hidden = new ArrayList<>();
+    Trees.forEach(
+        plan,
+        node -> {
+          if (node instanceof LayoutRelation relation) {
+            hidden.add(relation.hidden());
+          } else if (node instanceof LayoutStream stream) {
+            hidden.add(stream.hidden());
+          }
+        });
+    if (hidden.isEmpty()) {
+      return plan;
+    }
+    Set<HiddenColumns> unfiltered = RequiredFilter.violations(plan, hidden);
+    Set<ExprId> used = used(plan);
+    UtcDates utcDates = new UtcDates(partitionTimes(plan, hidden));
+    return Trees.replace(
+        plan,
+        node -> {
+          if (node instanceof LayoutRelation relation) {
+            return reveal(relation, used, unfiltered.contains(relation.hidden()));
+          }
+          return node instanceof LayoutStream stream
+              ? stream.revealed()
+              : Trees.mapExpressions(node, utcDates::rewrite);
+        });
+  }
+
+  private static LogicalPlan reveal(LayoutRelation relation, Set<ExprId> used, boolean unfiltered) {
+    HiddenColumns hidden = relation.hidden();
+    // With an unused _metadata in the scan, a write would not find the cached plans to refresh.
+    List<AttributeReference> fileMetadata =
+        hidden.fileMetadata().stream().filter(column -> used.contains(column.exprId())).toList();
+    Set<ExprId> unused = Expressions.ids(hidden.fileMetadata());
+    unused.removeAll(used);
+    List<AttributeReference> output =
+        relation.columns().stream().filter(column -> !unused.contains(column.exprId())).toList();
+    LogicalRelation scan =
+        relation.plain(HiddenColumns.extend(hidden.storedOutput(output), fileMetadata));
+    scan.copyTagsFrom(relation);
+    if (unfiltered) {
+      RequiredFilter.markForRefusal(scan, hidden.table());
+    }
+    return hidden.over(scan, output);
+  }
+
+  private static Set<ExprId> used(LogicalPlan plan) {
+    Set<ExprId> used = new HashSet<>(Expressions.ids(Scala.<Attribute>list(plan.output())));
+    Trees.forEach(
+        plan,
+        node -> {
+          if (node.children().nonEmpty()) {
+            used.addAll(Expressions.ids(Scala.<Attribute>list(node.references().toSeq())));
+          }
+        });
+    return used;
+  }
+
+  /**
+   * {@code _PARTITIONTIME} and what merely renames it, in views and common table expressions too.
+   */
+  private static Set<ExprId> partitionTimes(LogicalPlan plan, List<HiddenColumns> hidden) {
+    Set<ExprId> times = new HashSet<>();
+    hidden.forEach(
+        columns ->
+            Expressions.named(columns.pseudo(), TimePartitioning.PARTITION_TIME)
+                .ifPresent(time -> times.add(time.exprId())));
+    Map<ExprId, ExprId> renames = new HashMap<>();
+    Map<Long, List<Attribute>> definitions = new HashMap<>();
+    Trees.find(plan, CTERelationDef.class)
+        .forEach(def -> definitions.put(def.id(), Scala.list(def.output())));
+    Trees.forEach(
+        plan,
+        node -> {
+          if (node instanceof CTERelationRef ref) {
+            List<Attribute> defined = definitions.getOrDefault(ref.cteId(), List.of());
+            for (int i = 0; i < defined.size(); i++) {
+              renames.putIfAbsent(ref.output().apply(i).exprId(), defined.get(i).exprId());
+            }
+          }
+          for (Expression expression : Scala.<Expression>list(node.expressions())) {
+            if (expression instanceof Alias alias
+                && withoutIdleCast(alias.child()) instanceof Attribute source) {
+              renames.put(alias.exprId(), source.exprId());
+            }
+          }
+        });
+    int known;
+    do {
+      known = times.size();
+      renames.forEach(
+          (alias, source) -> {
+            if (times.contains(source)) {
+              times.add(alias);
+            }
+          });
+    } while (times.size() > known);
+    return times;
+  }
+
+  private static Expression withoutIdleCast(Expression value) {
+    return value instanceof Cast cast && cast.dataType().equals(cast.child().dataType())
+        ? cast.child()
+        : value;
+  }
+}

@@ -1,0 +1,144 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.delta.sources.DeltaSink;
+import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Rewrites {@code save(path)} and the streaming sink into writes of the stored columns. */
+public final class StampPathWrites extends Rule<LogicalPlan> {
+  private static final String PARTITION_COLUMNS = DeltaSourceUtils.PARTITIONING_COLUMNS_KEY();
+
+  private final SparkSession spark;
+
+  public StampPathWrites(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof SaveIntoDataSourceCommand save
+        && save.dataSource().getClass() == DeltaDataSource.class) {
+      return save(save);
+    }
+    if (plan instanceof WriteToStream write && write.inputQuery().resolved()) {
+      // A stream's sources are picked from this plan, before any normalization.
+      WriteToStream revealed =
+          (WriteToStream)
+              write.withNewChildren(Scala.seq(List.of(RevealColumns.reveal(write.inputQuery()))));
+      return write.sink() instanceof DeltaSink sink ? stream(revealed, sink) : revealed;
+    }
+    return plan;
+  }
+
+  private LogicalPlan save(SaveIntoDataSourceCommand save) {
+    Map<String, String> given = Scala.javaMap(save.options());
+    String path = new CaseInsensitiveStringMap(given).get("path");
+    if (path == null || WriteOptions.isStamped(given)) {
+      return save;
+    }
+    LayoutTable table = Decorators.ofPath(spark, path, given);
+    WriteOptions options = new WriteOptions(spark, table, given);
+    boolean overwrite = save.mode() == SaveMode.Overwrite;
+    if (!table.isTimedOrDecorated() || (overwrite && options.replacesSchema())) {
+      WrittenRows.refuseTimeFrom(table.name(), given);
+      return save;
+    }
+    if (table.decorator().isPresent() && !overwrite && save.mode() != SaveMode.Append) {
+      throw new LayoutException(
+          "A write to one partition of %s needs mode append or overwrite.".formatted(table.name()));
+    }
+    WrittenRows.Stamped rows =
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), save.query(), given).stamp(true);
+    if (overwrite) {
+      options.replaceOnly(List.of());
+      options.refuseBlindDynamicOverwrite(rows, false);
+    }
+    options.put("path", table.path().toString());
+    if (given.containsKey(PARTITION_COLUMNS)) {
+      List<String> columns =
+          partitionColumns(
+              table,
+              Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS))));
+      options.put(PARTITION_COLUMNS, DeltaDataSource.encodePartitioningColumns(Scala.seq(columns)));
+    }
+    return save.copy(
+        Plans.analyze(spark, query(table, rows)),
+        save.dataSource(),
+        options.stamped(),
+        save.mode());
+  }
+
+  private LogicalPlan stream(WriteToStream write, DeltaSink sink) {
+    Map<String, String> given = Scala.javaMap(sink.options().options());
+    if (WriteOptions.isStamped(given)) {
+      return write;
+    }
+    NewPathTable.createIfAskedFor(
+        spark, sink.path().toString(), given, write.inputQuery().schema());
+    LayoutTable table = Decorators.ofPath(spark, sink.path().toString(), given);
+    if (!table.isTimedOrDecorated()) {
+      WrittenRows.refuseTimeFrom(table.name(), given);
+      return write;
+    }
+    if (table.decorator().isPresent() && sink.outputMode().equals(OutputMode.Complete())) {
+      throw Decorators.wholeTableOnly(table, "A stream in complete mode");
+    }
+    WrittenRows.Stamped rows =
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), write.inputQuery(), given)
+            .stamp(true);
+    DeltaOptions options =
+        new DeltaOptions(
+            new WriteOptions(spark, table, given).stamped(), spark.sessionState().conf());
+    List<String> columns = partitionColumns(table, Scala.list(sink.partitionColumns()));
+    DeltaSink stamped =
+        sink.copy(
+            sink.sqlContext(),
+            table.path(),
+            Scala.seq(columns),
+            sink.outputMode(),
+            options,
+            sink.catalogTable());
+    return write.copy(
+        write.name(),
+        write.resolvedCheckpointLocation(),
+        stamped,
+        write.outputMode(),
+        write.deleteCheckpointOnStop(),
+        query(table, rows),
+        write.catalogAndIdent(),
+        write.catalogTable());
+  }
+
+  private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {
+    return rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
+  }
+
+  /**
+   * What a writer's {@code partitionBy} means in stored columns, for Delta to compare with its own.
+   */
+  private static List<String> partitionColumns(LayoutTable table, List<String> given) {
+    return Stream.concat(
+            table.storedColumns().stream(),
+            given.stream()
+                .filter(name -> table.time().isEmpty() || !StoredColumns.isReserved(name)))
+        .toList();
+  }
+}

@@ -1,0 +1,201 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.PartitionFilters;
+import io.deltalayout.spark.delta.PseudoColumns;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * Rewrites INSERT, {@code writeTo}, {@code insertInto} and {@code saveAsTable} into writes of the
+ * stored columns.
+ */
+public final class StampTableWrites extends Rule<LogicalPlan> {
+  /** Spark forgets the static values of a dynamic overwrite, and a decorated one needs them. */
+  private static final String STATIC_PARTITION = "__layout_static_partition";
+
+  private final SparkSession spark;
+
+  public StampTableWrites(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return plan.resolveOperatorsDown(Scala.total(this::rewrite));
+  }
+
+  private LogicalPlan rewrite(LogicalPlan node) {
+    if (node instanceof InsertIntoStatement insert
+        && insert.table() instanceof DataSourceV2Relation target
+        && target.table() instanceof LayoutTable table
+        && table.isTimedOrDecorated()) {
+      return withPartitionClause(insert, target, table);
+    }
+    if (node instanceof V2WriteCommand write
+        && write.table() instanceof DataSourceV2Relation target
+        && target.table() instanceof LayoutTable table) {
+      Optional<Write> parts = Write.of(node);
+      if (parts.isPresent() && !table.isTimedOrDecorated()) {
+        WrittenRows.refuseTimeFrom(table.name(), parts.get().options());
+      } else if (parts.isPresent()
+          && write.query().resolved()
+          && parts.get().deleteWhere().resolved()) {
+        return stamp(write, parts.get(), target, table);
+      }
+    }
+    return node;
+  }
+
+  private LogicalPlan withPartitionClause(
+      InsertIntoStatement insert, DataSourceV2Relation target, LayoutTable table) {
+    Map<String, Option<String>> clause = Scala.javaMap(insert.partitionSpec());
+    clause
+        .entrySet()
+        .removeIf(item -> item.getValue().isEmpty() && namesTimePartitioning(table, item.getKey()));
+    String statics =
+        clause.entrySet().stream()
+            .filter(item -> item.getValue().isDefined())
+            .map(item -> staticCondition(table, item.getKey(), item.getValue().get()))
+            .collect(Collectors.joining(" AND "));
+    LogicalPlan relation = target;
+    if (table.decorator().isPresent() && !statics.isEmpty()) {
+      Map<String, String> options = new HashMap<>(target.options().asCaseSensitiveMap());
+      options.put(STATIC_PARTITION, statics);
+      relation =
+          relation(
+              target, table, Scala.list(target.output()), new CaseInsensitiveStringMap(options));
+    }
+    return insert.copy(
+        relation,
+        Scala.map(clause),
+        insert.userSpecifiedCols(),
+        insert.query(),
+        insert.overwrite(),
+        insert.ifPartitionNotExists(),
+        insert.byName());
+  }
+
+  private static boolean namesTimePartitioning(LayoutTable table, String item) {
+    return table
+        .time()
+        .filter(
+            time ->
+                PseudoColumns.isPseudo(item)
+                    || TimePartitioning.parse(item)
+                        .filter(named -> named.sql().equalsIgnoreCase(time.sql()))
+                        .isPresent())
+        .isPresent();
+  }
+
+  private static String staticCondition(LayoutTable table, String column, @Nullable String value) {
+    StructField field =
+        StoredColumns.field(table.schema(), column)
+            .orElseThrow(
+                () ->
+                    new LayoutException(
+                        "Cannot insert into %s with a value for %s in the PARTITION clause. For a time partition, use a decorator."
+                            .formatted(table.name(), column)));
+    return "%s <=> CAST(%s AS %s)"
+        .formatted(
+            SqlText.identifier(field.name()),
+            value == null ? "NULL" : SqlText.string(value),
+            field.dataType().sql());
+  }
+
+  private LogicalPlan stamp(
+      V2WriteCommand write, Write parts, DataSourceV2Relation target, LayoutTable table) {
+    WrittenRows.Stamped rows =
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), write.query(), parts.options())
+            .stamp(write.isByName());
+    LogicalPlan query = rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
+    HiddenColumns hidden = new HiddenColumns(table, Scala.list(target.metadataOutput()), List.of());
+    List<AttributeReference> stored = hidden.storedOutput(Scala.list(target.output()));
+    NamedRelation plain = relation(target, table.plain(), stored, target.options());
+    WriteOptions options = new WriteOptions(spark, table, parts.options());
+    if (write instanceof AppendData) {
+      return (LogicalPlan) write.withNewTable(plain).withNewQuery(query);
+    }
+    // Spark passes on only simple conditions, so one with a pseudo column travels as an option.
+    Expression deleteWhere = parts.deleteWhere();
+    Expression overStored = hidden.substitute(deleteWhere, stored);
+    boolean asOption =
+        !deleteWhere.equals(Literal.TrueLiteral())
+            && (table.decorator().isPresent() || !overStored.equals(deleteWhere));
+    List<String> conditions = new ArrayList<>();
+    if (target.options().containsKey(STATIC_PARTITION)) {
+      conditions.add(target.options().get(STATIC_PARTITION));
+    } else if (asOption) {
+      conditions.add(PartitionFilters.sql(List.of(overStored)));
+    }
+    options.replaceOnly(conditions);
+    boolean dynamic = write instanceof OverwritePartitionsDynamic && table.decorator().isEmpty();
+    if (deleteWhere.equals(Literal.TrueLiteral())) {
+      options.refuseBlindDynamicOverwrite(rows, dynamic);
+    }
+    if (dynamic) {
+      return (LogicalPlan) write.withNewTable(plain).withNewQuery(query);
+    }
+    Expression remaining = asOption ? Literal.TrueLiteral() : deleteWhere;
+    return write.isByName()
+        ? OverwriteByExpression.byName(plain, query, remaining, options.stamped())
+        : OverwriteByExpression.byPosition(plain, query, remaining, options.stamped());
+  }
+
+  private static DataSourceV2Relation relation(
+      DataSourceV2Relation like,
+      DeltaTableV2 table,
+      List<AttributeReference> output,
+      CaseInsensitiveStringMap options) {
+    return like.copy(
+        table,
+        Scala.seq(output),
+        like.catalog(),
+        like.identifier(),
+        options,
+        like.timeTravelSpec());
+  }
+
+  /** What Spark's three kinds of write have under different names. */
+  private record Write(Map<String, String> options, Expression deleteWhere) {
+    static Optional<Write> of(LogicalPlan node) {
+      if (node instanceof AppendData append) {
+        return Optional.of(new Write(Scala.javaMap(append.writeOptions()), Literal.TrueLiteral()));
+      }
+      if (node instanceof OverwriteByExpression overwrite) {
+        return Optional.of(
+            new Write(Scala.javaMap(overwrite.writeOptions()), overwrite.deleteExpr()));
+      }
+      return node instanceof OverwritePartitionsDynamic dynamic
+          ? Optional.of(new Write(Scala.javaMap(dynamic.writeOptions()), Literal.TrueLiteral()))
+          : Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.PartitionFilters;
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.PseudoColumns;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.table.TimePartition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.delta.DeltaOptions;
+
+/** Puts what a write to one of our tables replaces into the terms that stock Delta knows. */
+final class WriteOptions {
+  /** Marks a write that is ready for Delta, since rules see a plan again and again. */
+  private static final String STAMPED = "__layout_stamped";
+
+  private static final String REPLACE_WHERE = DeltaOptions.REPLACE_WHERE_OPTION();
+  private static final String OVERWRITE_MODE = DeltaOptions.PARTITION_OVERWRITE_MODE_OPTION();
+
+  private final SparkSession spark;
+  private final LayoutTable table;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  WriteOptions(SparkSession spark, LayoutTable table, Map<String, String> options) {
+    this.spark = spark;
+    this.table = table;
+    this.options.putAll(options);
+  }
+
+  static boolean isStamped(Map<String, String> options) {
+    return options.containsKey(STAMPED);
+  }
+
+  /** Restricts an overwrite to the decorator, the user's {@code replaceWhere} and {@code also}. */
+  void replaceOnly(List<String> also) {
+    List<String> conditions = new ArrayList<>(also);
+    table
+        .decorator()
+        .ifPresent(
+            partition -> {
+              conditions.add(
+                  PartitionFilters.sql(
+                      List.of(PartitionFilters.selecting(partition, table.info().partitioning()))));
+              options.remove(OVERWRITE_MODE);
+            });
+    Optional.ofNullable(options.get(REPLACE_WHERE))
+        .map(this::overStoredColumns)
+        .ifPresent(conditions::add);
+    if (!conditions.isEmpty()) {
+      options.put(
+          REPLACE_WHERE,
+          conditions.size() == 1
+              ? conditions.get(0)
+              : conditions.stream().collect(Collectors.joining("\n) AND (", "(", "\n)")));
+    }
+  }
+
+  private String overStoredColumns(String condition) {
+    Expression parsed = Plans.parseExpression(spark, condition);
+    if (!parsed.exists(
+        part ->
+            part instanceof UnresolvedAttribute name
+                && PseudoColumns.isPseudo(name.nameParts().last()))) {
+      return condition;
+    }
+    return PartitionFilters.sql(
+        List.of(
+            PartitionFilters.resolve(TableRef.of(spark, table), table.initialSnapshot(), parsed)));
+  }
+
+  /** Call for an overwrite, after {@link #replaceOnly}. */
+  void refuseBlindDynamicOverwrite(WrittenRows.Stamped rows, boolean dynamicPlan) {
+    boolean dynamic =
+        !options.containsKey(REPLACE_WHERE)
+            && (dynamicPlan || delta().isDynamicPartitionOverwriteMode());
+    if (dynamic && !rows.namesPartition()) {
+      throw new LayoutException(
+          ("A dynamic overwrite of %s that names no partition would replace the current one, whatever the rows are for."
+                  + " Name a decorator such as `table$%s`, supply _PARTITIONTIME, or use the option %s.")
+              .formatted(
+                  table.name(),
+                  TimePartition.holding(Instant.now(), table.time().orElseThrow().unit()).id(),
+                  WrittenRows.TIME_FROM));
+    }
+  }
+
+  /** Whether an overwrite with these options redefines the table, partitioning and all. */
+  boolean replacesSchema() {
+    return delta().canOverwriteSchema()
+        && !options.containsKey(REPLACE_WHERE)
+        && table.decorator().isEmpty();
+  }
+
+  DeltaOptions delta() {
+    return new DeltaOptions(Scala.map(options), spark.sessionState().conf());
+  }
+
+  void put(String key, String value) {
+    options.put(key, value);
+  }
+
+  scala.collection.immutable.Map<String, String> stamped() {
+    options.remove(WrittenRows.TIME_FROM);
+    options.put(STAMPED, "true");
+    return Scala.map(options);
+  }
+}
