@@ -1,0 +1,68 @@
+package io.deltalayout.cluster;
+
+import io.deltalayout.parquet.Shape;
+import io.deltalayout.table.Column;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link ZCurve} is to be drawn for.
+ *
+ * @param keys the columns that decide a row's place; none keeps the rows' order
+ * @param timed whether the first key is the time column
+ * @param lateBefore earlier rows get files of their own
+ */
+public record CurveSpec(
+    List<Column> keys,
+    boolean timed,
+    int filesPerSlice,
+    @Nullable Long lateBefore,
+    long files,
+    long bytes)
+    implements Serializable {
+
+  public static CurveSpec of(Goal goal, RewriteGroup group) {
+    boolean ordered = group.action() != RewriteGroup.Action.MERGE;
+    return new CurveSpec(
+        ordered ? goal.keys() : List.of(),
+        ordered && goal.time().isPresent(),
+        goal.filesPerSlice(),
+        group.lateBefore().isPresent() ? group.lateBefore().getAsLong() : null,
+        group.outputFiles(goal),
+        group.liveBytes());
+  }
+
+  public Shape shape(long rows) {
+    return Shape.of(rows, bytes, files);
+  }
+
+  /** Enough rows to size files within a few percent, and pages within a fifth. */
+  public long sampleRows(long rows) {
+    return Math.min(rows, Math.max(1024 * (files + 8), 48 * (rows / shape(rows).pageRows())));
+  }
+
+  /** Draws the curve from a sample of these keys, one array a column. */
+  public ZCurve drawFromAll(long[][] allKeys, int rows) {
+    int size = (int) sampleRows(rows);
+    int[] picked =
+        size == rows
+            ? IntStream.range(0, rows).toArray()
+            : new SplittableRandom(0).ints(size, 0, rows).sorted().toArray();
+    long[][] sample =
+        Arrays.stream(allKeys)
+            .map(column -> Arrays.stream(picked).mapToLong(row -> column[row]).toArray())
+            .toArray(long[][]::new);
+    return draw(sample, rows);
+  }
+
+  /**
+   * Draws the curve for {@code rows} rows from the keys of a sample of them, one array a column.
+   */
+  public ZCurve draw(long[][] sample, long rows) {
+    return new CurveDrawer(this, sample, rows).draw();
+  }
+}

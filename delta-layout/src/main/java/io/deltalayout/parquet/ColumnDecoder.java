@@ -1,0 +1,238 @@
+package io.deltalayout.parquet;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DataPageV1;
+import org.apache.parquet.column.page.DataPageV2;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** Reads one column of all the files, a page at a time. */
+final class ColumnDecoder {
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+  private static final int INT96_BYTES = 12;
+
+  /** Prefix encoding says nothing of its decoded size. Past this guess the rewrite gives up. */
+  private static final int PREFIX_ENCODING_GROWTH = 4;
+
+  /** The sizes of a column's arrays, from the footers. */
+  record Size(long entries, long heapBytes, long largestChunkBytes) {
+    static Size of(ParquetFiles files, FileSchema.Leaf leaf) {
+      long entries = 0;
+      long heapBytes = 0;
+      long largest = 0;
+      for (BlockMetaData rowGroup : files.rowGroups().toList()) {
+        ColumnChunkMetaData chunk = rowGroup.getColumns().get(leaf.index());
+        boolean prefixed = chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
+        entries += chunk.getValueCount();
+        heapBytes += chunk.getTotalUncompressedSize() * (prefixed ? PREFIX_ENCODING_GROWTH : 1);
+        largest = Math.max(largest, chunk.getTotalUncompressedSize());
+      }
+      boolean holdsBytes = ValueStore.holdsBytes(leaf.descriptor().getPrimitiveType());
+      return new Size(entries, holdsBytes ? heapBytes : 0, largest);
+    }
+  }
+
+  private final DecodedColumn into;
+  private final ColumnDescriptor stored;
+  private long[] dictionary = {};
+  private int entries;
+
+  private ColumnDecoder(DecodedColumn into, ColumnDescriptor stored, int entries) {
+    this.into = into;
+    this.stored = stored;
+    this.entries = entries;
+  }
+
+  static DecodedColumn decode(ParquetFiles files, FileSchema.Leaf leaf, Workspace workspace)
+      throws IOException {
+    Size size = Size.of(files, leaf);
+    DecodedColumn column =
+        new DecodedColumn(
+            leaf.descriptor(), Math.toIntExact(size.entries), Math.toIntExact(size.heapBytes));
+    int entries = 0;
+    for (ParquetFiles.Source source : files.sources()) {
+      workspace.throwIfCancelled();
+      ColumnDescriptor stored = source.schema().getColumnDescription(leaf.descriptor().getPath());
+      ColumnDecoder decoder = new ColumnDecoder(column, stored, entries);
+      try (ParquetFileReader reader = files.reader(source, source.file().newStream())) {
+        reader.setRequestedSchema(List.of(stored));
+        for (int i = 0; i < reader.getRowGroups().size(); i++) {
+          if (reader.getRowGroups().get(i).getRowCount() > 0) {
+            try (PageReadStore rowGroup = reader.readRowGroup(i)) {
+              decoder.readChunk(rowGroup.getPageReader(stored));
+            }
+          }
+        }
+      }
+      entries = decoder.entries;
+    }
+    return column;
+  }
+
+  private void readChunk(PageReader pages) throws IOException {
+    DictionaryPage page = pages.readDictionaryPage();
+    if (page != null) {
+      dictionary = new long[page.getDictionarySize()];
+      readPlain(page.getBytes().toInputStream(), dictionary, 0, dictionary.length);
+    }
+    for (DataPage data = pages.readPage(); data != null; data = pages.readPage()) {
+      if (data instanceof DataPageV1 v1) {
+        read(v1);
+      } else {
+        read((DataPageV2) data);
+      }
+      entries += data.getValueCount();
+    }
+  }
+
+  private void read(DataPageV1 page) throws IOException {
+    int count = page.getValueCount();
+    ByteBufferInputStream in = page.getBytes().toInputStream();
+    ValuesReader repetitions =
+        page.getRlEncoding().getValuesReader(stored, ValuesType.REPETITION_LEVEL);
+    ValuesReader definitions =
+        page.getDlEncoding().getValuesReader(stored, ValuesType.DEFINITION_LEVEL);
+    repetitions.initFromPage(count, in);
+    definitions.initFromPage(count, in);
+    int present = readLevels(repetitions::readInteger, definitions::readInteger, count);
+    readValues(page.getValueEncoding(), in, count, present);
+  }
+
+  private void read(DataPageV2 page) throws IOException {
+    int present =
+        readLevels(
+            levels(stored.getMaxRepetitionLevel(), page.getRepetitionLevels()),
+            levels(stored.getMaxDefinitionLevel(), page.getDefinitionLevels()),
+            page.getValueCount());
+    readValues(
+        page.getDataEncoding(), page.getData().toInputStream(), page.getValueCount(), present);
+  }
+
+  private interface Levels {
+    int next() throws IOException;
+  }
+
+  private static Levels levels(int max, BytesInput bytes) throws IOException {
+    return max == 0
+        ? () -> 0
+        : new RunLengthBitPackingHybridDecoder(
+                BytesUtils.getWidthFromMaxInt(max), bytes.toInputStream())
+            ::readInt;
+  }
+
+  /** Returns how many of the entries hold a value. */
+  private int readLevels(Levels repetitions, Levels definitions, int count) throws IOException {
+    int defined = stored.getMaxDefinitionLevel();
+    int present = 0;
+    for (int i = entries; i < entries + count; i++) {
+      int level = definitions.next();
+      into.definitionLevels[i] = (byte) level;
+      present += level == defined ? 1 : 0;
+    }
+    for (int i = entries; stored.getMaxRepetitionLevel() > 0 && i < entries + count; i++) {
+      into.repetitionLevels[i] = (byte) repetitions.next();
+    }
+    return present;
+  }
+
+  private void readValues(Encoding encoding, ByteBufferInputStream in, int count, int present)
+      throws IOException {
+    long[] values = into.values;
+    int end = entries + present;
+    if (present == 0) {
+      return;
+    } else if (encoding.usesDictionary()) {
+      RunLengthBitPackingHybridDecoder ids = new RunLengthBitPackingHybridDecoder(in.read(), in);
+      for (int i = entries; i < end; i++) {
+        values[i] = dictionary[ids.readInt()];
+      }
+    } else if (encoding == Encoding.PLAIN) {
+      readPlain(in, values, entries, end);
+    } else {
+      ValuesReader reader = encoding.getValuesReader(stored, ValuesType.VALUES);
+      reader.initFromPage(count, in);
+      for (int i = entries; i < end; i++) {
+        values[i] = readOne(reader);
+      }
+    }
+    // A page stores no NULLs. Working backwards moves each value to its entry without a buffer.
+    for (int entry = entries + count - 1; entry >= end && end > entries; entry--) {
+      if (into.definitionLevels[entry] == stored.getMaxDefinitionLevel()) {
+        values[entry] = values[--end];
+      }
+    }
+  }
+
+  private void readPlain(ByteBufferInputStream page, long[] values, int from, int to)
+      throws IOException {
+    ByteBuffer in = page.slice(page.available()).order(ByteOrder.LITTLE_ENDIAN);
+    PrimitiveType type = stored.getPrimitiveType();
+    switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> {
+        for (int i = 0; i < to - from; i++) {
+          values[from + i] = (in.get(in.position() + i / Byte.SIZE) >> (i % Byte.SIZE)) & 1;
+        }
+      }
+      case INT32, FLOAT -> {
+        for (int i = from; i < to; i++) {
+          values[i] = in.getInt();
+        }
+      }
+      case INT64, DOUBLE -> in.asLongBuffer().get(values, from, to - from);
+      case INT96 -> {
+        for (int i = from; i < to; i++) {
+          values[i] = readInt96(in);
+        }
+      }
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
+        boolean fixed = type.getPrimitiveTypeName() != PrimitiveTypeName.BINARY;
+        for (int i = from; i < to; i++) {
+          values[i] = into.store.add(in, fixed ? type.getTypeLength() : in.getInt());
+        }
+      }
+    }
+  }
+
+  private long readInt96(ByteBuffer in) {
+    if (into.store.holdsBytes()) {
+      return into.store.add(in, INT96_BYTES);
+    }
+    long microsOfDay = in.getLong() / 1000;
+    return (in.getInt() - JULIAN_DAY_OF_EPOCH) * MICROS_PER_DAY + microsOfDay;
+  }
+
+  private long readOne(ValuesReader reader) {
+    return switch (stored.getPrimitiveType().getPrimitiveTypeName()) {
+      case BOOLEAN -> reader.readBoolean() ? 1 : 0;
+      case INT32 -> reader.readInteger();
+      case INT64 -> reader.readLong();
+      case FLOAT -> Float.floatToRawIntBits(reader.readFloat());
+      case DOUBLE -> Double.doubleToRawLongBits(reader.readDouble());
+      case INT96 -> readInt96(reader.readBytes().toByteBuffer().order(ByteOrder.LITTLE_ENDIAN));
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
+        Binary bytes = reader.readBytes();
+        yield into.store.add(bytes.toByteBuffer(), bytes.length());
+      }
+    };
+  }
+}

@@ -1,0 +1,136 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.Column;
+import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
+
+/**
+ * The schema of some data files, matched to their table's.
+ *
+ * @param rewritten the files' own, but with INT96 timestamps as INT64: only those have statistics
+ *     that readers skip by
+ */
+record FileSchema(MessageType rewritten, List<Leaf> leaves) {
+  /**
+   * A Parquet column.
+   *
+   * @param column the table's column that it is, or is part of if that is an array or a map
+   * @param presentLevel the definition level from which {@code column} is not NULL
+   */
+  record Leaf(int index, ColumnDescriptor descriptor, Column column, int presentLevel) {}
+
+  /** Empty if a file holds a column that the table lacks, or holds one as another type. */
+  static Optional<FileSchema> match(MessageType file, Schema table) {
+    Map<List<String>, Column> columns =
+        table.columns().stream().collect(Collectors.toMap(Column::physicalPath, column -> column));
+    MessageType schema = new MessageType(file.getName(), converted(file, List.of(), columns));
+    List<Leaf> leaves = new ArrayList<>();
+    for (ColumnDescriptor descriptor : schema.getColumns()) {
+      List<String> path = List.of(descriptor.getPath());
+      Optional<Column> column =
+          IntStream.rangeClosed(1, path.size())
+              .mapToObj(length -> columns.get(path.subList(0, length)))
+              .filter(Objects::nonNull)
+              .findFirst();
+      if (column.isEmpty() || !holds(descriptor, column.get())) {
+        return Optional.empty();
+      }
+      String[] own = column.get().physicalPath().toArray(String[]::new);
+      leaves.add(
+          new Leaf(leaves.size(), descriptor, column.get(), schema.getMaxDefinitionLevel(own)));
+    }
+    return leaves.isEmpty() ? Optional.empty() : Optional.of(new FileSchema(schema, leaves));
+  }
+
+  /** Empty for a column that was added after the files were written. */
+  Optional<Leaf> leafOf(Column column) {
+    return leaves.stream().filter(leaf -> leaf.column.equals(column)).findFirst();
+  }
+
+  private static List<Type> converted(
+      GroupType group, List<String> parent, Map<List<String>, Column> columns) {
+    List<Type> fields = new ArrayList<>();
+    for (Type field : group.getFields()) {
+      List<String> path = Stream.concat(parent.stream(), Stream.of(field.getName())).toList();
+      Column column = columns.get(path);
+      if (!field.isPrimitive()) {
+        GroupType struct = field.asGroupType();
+        fields.add(
+            column == null ? struct.withNewFields(converted(struct, path, columns)) : struct);
+      } else if (field.asPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96
+          && column != null
+          && column.type() == ColumnType.TIMESTAMP) {
+        PrimitiveType micros =
+            Types.primitive(PrimitiveTypeName.INT64, field.getRepetition())
+                .as(
+                    LogicalTypeAnnotation.timestampType(
+                        true, LogicalTypeAnnotation.TimeUnit.MICROS))
+                .named(field.getName());
+        fields.add(field.getId() == null ? micros : micros.withId(field.getId().intValue()));
+      } else {
+        fields.add(field);
+      }
+    }
+    return fields;
+  }
+
+  private static boolean holds(ColumnDescriptor descriptor, Column column) {
+    Optional<ColumnType> stored = typeOf(descriptor.getPrimitiveType());
+    // A repeated field with no list around it is an old spelling, whose NULLs count differently.
+    boolean nested = descriptor.getPath().length > column.physicalPath().size();
+    return column.type() == ColumnType.OTHER
+        ? nested && stored.isPresent() && descriptor.getMaxDefinitionLevel() <= Byte.MAX_VALUE
+        : !nested
+            && descriptor.getMaxRepetitionLevel() == 0
+            && stored.equals(Optional.of(column.type()));
+  }
+
+  /** Empty for the types whose order or unit is not the plain one, such as unsigned integers. */
+  private static Optional<ColumnType> typeOf(PrimitiveType type) {
+    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
+    if (logical == null) {
+      return Optional.of(
+          switch (type.getPrimitiveTypeName()) {
+            case BOOLEAN -> ColumnType.BOOLEAN;
+            case INT32, INT64 -> ColumnType.INTEGER;
+            case FLOAT -> ColumnType.FLOAT;
+            case DOUBLE -> ColumnType.DOUBLE;
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> ColumnType.BINARY;
+            case INT96 -> ColumnType.OTHER;
+          });
+    } else if (logical instanceof StringLogicalTypeAnnotation) {
+      return Optional.of(ColumnType.STRING);
+    } else if (logical instanceof DecimalLogicalTypeAnnotation) {
+      return Optional.of(ColumnType.DECIMAL);
+    } else if (logical instanceof DateLogicalTypeAnnotation) {
+      return Optional.of(ColumnType.DATE);
+    } else if (logical instanceof IntLogicalTypeAnnotation integer && integer.isSigned()) {
+      return Optional.of(ColumnType.INTEGER);
+    } else if (logical instanceof TimestampLogicalTypeAnnotation time
+        && time.getUnit() == LogicalTypeAnnotation.TimeUnit.MICROS) {
+      return Optional.of(time.isAdjustedToUTC() ? ColumnType.TIMESTAMP : ColumnType.TIMESTAMP_NTZ);
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,67 @@
+package io.deltalayout.parquet;
+
+import java.nio.channels.Channels;
+
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/**
+ * Compressed pages on a local disk. Columns are encoded one after the other, but a Parquet file
+ * wants all the columns of a row group together.
+ */
+final class PageSpill implements Closeable {
+  record Page(long offset, int bytes, int uncompressedBytes) {}
+
+  private final File file;
+  private final RandomAccessFile disk;
+  private final CodecFactory codecs;
+  private final BytesInputCompressor compressor;
+  private long end;
+  private byte[] buffer = {};
+
+  PageSpill(Workspace workspace, CompressionCodecName codec) throws IOException {
+    codecs = new CodecFactory(workspace.hadoop(), ParquetProperties.DEFAULT_PAGE_SIZE / 8);
+    compressor = codecs.getCompressor(codec);
+    file = workspace.newScratchFile();
+    disk = new RandomAccessFile(file, "rw");
+  }
+
+  CompressionCodecName codec() {
+    return compressor.getCodecName();
+  }
+
+  /** All pages are added before any is read. */
+  Page add(ByteBuffer page) throws IOException {
+    BytesInput compressed = compressor.compress(BytesInput.from(page.array(), 0, page.position()));
+    compressed.writeAllTo(Channels.newOutputStream(disk.getChannel()));
+    Page added = new Page(end, Math.toIntExact(compressed.size()), page.position());
+    end += added.bytes;
+    return added;
+  }
+
+  /** Valid until the next call. */
+  BytesInput read(Page page) throws IOException {
+    if (buffer.length < page.bytes) {
+      buffer = new byte[page.bytes];
+    }
+    disk.seek(page.offset);
+    disk.readFully(buffer, 0, page.bytes);
+    return BytesInput.from(buffer, 0, page.bytes);
+  }
+
+  @Override
+  public void close() throws IOException {
+    codecs.release();
+    disk.close();
+    Files.delete(file.toPath());
+  }
+}

@@ -1,0 +1,150 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Schema;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** Data files whose values mean the same side by side in one file, with their footers read. */
+public final class ParquetFiles {
+  private static final String SPARK_VERSION = "org.apache.spark.version";
+  private static final Set<String> HYBRID_CALENDAR_KEYS =
+      Set.of("org.apache.spark.legacyDateTime", "org.apache.spark.legacyINT96");
+
+  /** A column chunk's metadata with its statistics, once as read and once as written. */
+  private static final long FOOTER_BYTES_PER_CHUNK = 2048;
+
+  record Source(DataFile entry, SourceFile file, ParquetMetadata footer) {
+    MessageType schema() {
+      return footer.getFileMetaData().getSchema();
+    }
+
+    Map<String, String> keyValues() {
+      return footer.getFileMetaData().getKeyValueMetaData();
+    }
+  }
+
+  private final List<Source> sources;
+  private final FileSchema schema;
+  private final ParquetReadOptions options;
+
+  private ParquetFiles(List<Source> sources, FileSchema schema, ParquetReadOptions options) {
+    this.sources = sources;
+    this.schema = schema;
+    this.options = options;
+  }
+
+  /** Empty if only a reader of rows can bring these files together. */
+  public static Optional<ParquetFiles> open(
+      Path tableRoot, List<DataFile> files, Schema table, Workspace workspace) throws IOException {
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new HadoopParquetConfiguration(workspace.hadoop()))
+            .withUseHadoopVectoredIo(false)
+            .build();
+    List<Source> sources = new ArrayList<>();
+    Map<MessageType, Optional<FileSchema>> schemas = new LinkedHashMap<>();
+    for (DataFile entry : files) {
+      workspace.throwIfCancelled();
+      Path path = new Path(tableRoot, new Path(URI.create(entry.path())));
+      SourceFile file = new SourceFile(path, entry.bytes(), workspace.hadoop());
+      Source source;
+      try (ParquetFileReader reader = ParquetFileReader.open(file, options)) {
+        source = new Source(entry, file, reader.getFooter());
+      }
+      long chunks = source.footer.getBlocks().stream().mapToLong(b -> b.getColumns().size()).sum();
+      if (entry.deletedRows() > 0
+          || !isPlain(source)
+          || !workspace.reserve(chunks * FOOTER_BYTES_PER_CHUNK)) {
+        return Optional.empty();
+      }
+      sources.add(source);
+      schemas.computeIfAbsent(source.schema(), own -> FileSchema.match(own, table));
+    }
+    boolean agree =
+        schemas.values().stream().map(s -> s.map(m -> m.rewritten().getFields())).distinct().count()
+                == 1
+            && sources.stream()
+                    .map(s -> s.keyValues().containsKey(SPARK_VERSION))
+                    .distinct()
+                    .count()
+                == 1;
+    return schemas
+        .values()
+        .iterator()
+        .next()
+        .filter(schema -> agree)
+        .map(schema -> new ParquetFiles(sources, schema, options));
+  }
+
+  /** Unencrypted, and with every time in the Gregorian calendar. Spark before 3.1 used another. */
+  private static boolean isPlain(Source source) {
+    String spark = source.keyValues().get(SPARK_VERSION);
+    boolean gregorian =
+        spark == null
+            ? source.schema().getColumns().stream()
+                .noneMatch(
+                    c -> c.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96)
+            : spark.compareTo("3.1.0") >= 0
+                && Collections.disjoint(source.keyValues().keySet(), HYBRID_CALENDAR_KEYS);
+    return gregorian
+        && source.footer.getFileMetaData().getEncryptionType()
+            == FileMetaData.EncryptionType.UNENCRYPTED;
+  }
+
+  public long rows() {
+    return rowGroups().mapToLong(BlockMetaData::getRowCount).sum();
+  }
+
+  List<Source> sources() {
+    return sources;
+  }
+
+  FileSchema schema() {
+    return schema;
+  }
+
+  Stream<BlockMetaData> rowGroups() {
+    return sources.stream().flatMap(source -> source.footer.getBlocks().stream());
+  }
+
+  /** The reader closes the stream. */
+  ParquetFileReader reader(Source source, SeekableInputStream stream) throws IOException {
+    return new ParquetFileReader(source.file, source.footer, options, stream);
+  }
+
+  /**
+   * The footer's entries that hold for every file. Any version of Spark stands for the calendar.
+   */
+  Map<String, String> sharedKeyValues() {
+    Map<String, String> shared = new HashMap<>(sources.get(0).keyValues());
+    // Other writers' entries may describe the rows or the encoding, which are about to change.
+    shared
+        .entrySet()
+        .removeIf(
+            entry ->
+                !entry.getKey().equals(SPARK_VERSION)
+                    && !(entry.getKey().startsWith("org.apache.spark.")
+                        && sources.stream()
+                            .allMatch(s -> s.keyValues().entrySet().contains(entry))));
+    return shared;
+  }
+}

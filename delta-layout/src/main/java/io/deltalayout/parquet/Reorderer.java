@@ -1,0 +1,181 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.ColumnStats;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/**
+ * Rewrites files with their rows in a new order, without ever assembling a row. It holds the order
+ * and one column at a time.
+ */
+public final class Reorderer {
+  private static final long MAX_ARRAY = Integer.MAX_VALUE - 8;
+
+  /** Page buffers, the codec's, and a dictionary's hash table. */
+  private static final long FIXED_BYTES = 12 * ByteSize.MB;
+
+  private static final long BYTES_PER_PAGE = 256;
+
+  private final ParquetFiles files;
+  private final TableFormat format;
+  private final Shape shape;
+  private final Workspace workspace;
+
+  public Reorderer(ParquetFiles files, TableFormat format, Shape shape, Workspace workspace) {
+    this.files = files;
+    this.format = format;
+    this.shape = shape;
+    this.workspace = workspace;
+  }
+
+  /**
+   * Returns the new files, or empty with nothing written if the work does not fit in memory.
+   *
+   * @param cells draws the cells from every row's keys for {@code keyColumns}
+   */
+  public Optional<List<WrittenFile>> reorder(
+      List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells) throws IOException {
+    if (files.rows() == 0) {
+      return Optional.of(List.of());
+    }
+    if (!reserveMemory(keyColumns)) {
+      return Optional.empty();
+    }
+    loadFilesThatFit();
+    try (PageSpill spill = new PageSpill(workspace, CompressionCodecName.valueOf(format.codec()))) {
+      RowOrder order = order(keyColumns, cells);
+      List<List<int[]>> cuts = order.files();
+      List<List<List<EncodedChunk>>> byLeaf = new ArrayList<>();
+      for (FileSchema.Leaf leaf : files.schema().leaves()) {
+        byLeaf.add(encode(leaf, order.rows(), cuts, spill));
+      }
+      List<WrittenFile> written = new ArrayList<>();
+      for (int i = 0; i < cuts.size(); i++) {
+        int file = i;
+        written.add(
+            write(cuts.get(i), byLeaf.stream().map(leaf -> leaf.get(file)).toList(), spill));
+      }
+      return Optional.of(written);
+    } catch (ValueStore.Overflow largerThanItsFooterSaid) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean reserveMemory(List<Column> keyColumns) {
+    long rows = files.rows();
+    long rowGroup = (long) (RowOrder.TOLERANCE * shape.rowGroupRows());
+    long peak = 0;
+    for (FileSchema.Leaf leaf : files.schema().leaves()) {
+      ColumnDecoder.Size size = ColumnDecoder.Size.of(files, leaf);
+      if (size.entries() > MAX_ARRAY || size.heapBytes() > MAX_ARRAY) {
+        return false;
+      }
+      long decoded =
+          size.entries() * (Long.BYTES + 2) + size.heapBytes() + size.largestChunkBytes();
+      // One row group may get nearly all the entries of a repeated column.
+      boolean repeated = leaf.descriptor().getMaxRepetitionLevel() > 0;
+      long encoding =
+          repeated
+              ? size.entries() * ColumnEncoder.BYTES_PER_ENTRY + 2 * rows * Integer.BYTES
+              : rowGroup * ColumnEncoder.BYTES_PER_ENTRY;
+      long otherKeys =
+          keyColumns.contains(leaf.column()) ? rows * Long.BYTES * (keyColumns.size() - 1) : 0;
+      peak = Math.max(peak, decoded + Math.max(encoding, otherKeys));
+    }
+    long ordering = rows * (Long.BYTES * (long) keyColumns.size() + Integer.BYTES);
+    long pages = 2 * (rows / shape.pageRows() + 1) * files.schema().leaves().size();
+    return workspace.reserve(
+        FIXED_BYTES + rows * Integer.BYTES + Math.max(peak, ordering) + pages * BYTES_PER_PAGE);
+  }
+
+  private void loadFilesThatFit() throws IOException {
+    for (ParquetFiles.Source source : files.sources()) {
+      long bytes = source.file().getLength();
+      // With a column's share this large, one request for each costs little.
+      if (bytes / files.schema().leaves().size() < ByteSize.MB / 4
+          && bytes < MAX_ARRAY
+          && workspace.reserve(bytes)) {
+        source.file().load();
+      }
+    }
+  }
+
+  private RowOrder order(List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells)
+      throws IOException {
+    int rows = (int) files.rows();
+    long[][] keys = new long[keyColumns.size()][];
+    for (int i = 0; i < keys.length; i++) {
+      Optional<FileSchema.Leaf> leaf = files.schema().leafOf(keyColumns.get(i));
+      if (leaf.isPresent()) {
+        keys[i] = ColumnDecoder.decode(files, leaf.get(), workspace).toSortKeys();
+      } else {
+        keys[i] = new long[rows];
+        Arrays.fill(keys[i], SortKeys.NULL);
+      }
+    }
+    return RowOrder.of(cells.apply(keys), keys, rows, shape);
+  }
+
+  /** The column's chunks, by file and row group. */
+  private List<List<EncodedChunk>> encode(
+      FileSchema.Leaf leaf, int[] rows, List<List<int[]>> cuts, PageSpill spill)
+      throws IOException {
+    DecodedColumn column = ColumnDecoder.decode(files, leaf, workspace);
+    ColumnEncoder encoder = new ColumnEncoder(column, leaf.presentLevel(), rows, spill);
+    List<List<EncodedChunk>> byFile = new ArrayList<>();
+    for (List<int[]> file : cuts) {
+      List<EncodedChunk> chunks = new ArrayList<>();
+      for (int[] rowGroup : file) {
+        workspace.throwIfCancelled();
+        chunks.add(encoder.encode(rowGroup));
+      }
+      byFile.add(chunks);
+    }
+    return byFile;
+  }
+
+  private WrittenFile write(List<int[]> rowGroups, List<List<EncodedChunk>> byLeaf, PageSpill spill)
+      throws IOException {
+    long[] rowCounts =
+        rowGroups.stream().mapToLong(cuts -> cuts[cuts.length - 1] - cuts[0]).toArray();
+    return TargetFile.write(
+        workspace,
+        files.schema().rewritten(),
+        files.sharedKeyValues(),
+        stats(Arrays.stream(rowCounts).sum(), byLeaf),
+        writer -> {
+          for (int rowGroup = 0; rowGroup < rowCounts.length; rowGroup++) {
+            workspace.throwIfCancelled();
+            writer.startBlock(rowCounts[rowGroup]);
+            for (List<EncodedChunk> chunks : byLeaf) {
+              chunks.get(rowGroup).writeTo(writer, spill);
+            }
+            writer.endBlock();
+          }
+        });
+  }
+
+  private String stats(long rows, List<List<EncodedChunk>> byLeaf) {
+    ColumnStats absent = new ColumnStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
+    List<ColumnStats> columns =
+        format.stats().columns().stream()
+            .map(
+                column ->
+                    files
+                        .schema()
+                        .leafOf(column)
+                        .map(leaf -> EncodedChunk.summary(column, byLeaf.get(leaf.index())))
+                        .orElse(absent))
+            .map(format.stats()::shortened)
+            .toList();
+    return format.stats().json(rows, columns);
+  }
+}

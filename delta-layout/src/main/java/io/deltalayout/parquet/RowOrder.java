@@ -1,0 +1,107 @@
+package io.deltalayout.parquet;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The order of some files' rows in the new files, and where those are cut. */
+public final class RowOrder {
+  /** What starts with a cell of rows. */
+  public enum Start {
+    PAGE,
+    ROW_GROUP,
+    FILE
+  }
+
+  /** Puts each row into a cell, given each row's {@link SortKeys} for each of some columns. */
+  public interface Cells {
+    /** What each cell starts, in the cells' order. */
+    List<Start> starts();
+
+    int cellOf(long[][] keys, int row);
+  }
+
+  /** Cells are sized from a sample, so a file or row group may run over by this much. */
+  static final double TOLERANCE = 1.6;
+
+  private final int[] rows;
+  private final Shape shape;
+  private final List<List<List<Integer>>> files = new ArrayList<>();
+  private int placed;
+  private Start pending = Start.FILE;
+
+  private RowOrder(int[] rows, Shape shape) {
+    this.rows = rows;
+    this.shape = shape;
+  }
+
+  /** The rows of one cell keep their old order. */
+  static RowOrder of(Cells cells, long[][] keys, int rowCount, Shape shape) {
+    List<Start> starts = cells.starts();
+    int[] cellOfRow = new int[rowCount];
+    int[] next = new int[starts.size() + 1];
+    for (int row = 0; row < rowCount; row++) {
+      cellOfRow[row] = cells.cellOf(keys, row);
+      next[cellOfRow[row] + 1]++;
+    }
+    RowOrder order = new RowOrder(new int[rowCount], shape);
+    for (int cell = 0; cell < starts.size(); cell++) {
+      order.addCell(starts.get(cell), next[cell + 1]);
+      next[cell + 1] += next[cell];
+    }
+    for (int row = 0; row < rowCount; row++) {
+      order.rows[next[cellOfRow[row]]++] = row;
+    }
+    return order;
+  }
+
+  /** For each new position, the row's old one. */
+  int[] rows() {
+    return rows;
+  }
+
+  /** For each file and row group: the positions where its pages start, and then its end. */
+  List<List<int[]>> files() {
+    return files.stream()
+        .map(
+            file ->
+                file.stream().map(cuts -> cuts.stream().mapToInt(cut -> cut).toArray()).toList())
+        .toList();
+  }
+
+  /** Rows with equal keys share a cell however many they are, so a large one is cut by count. */
+  private void addCell(Start start, int count) {
+    pending = start.compareTo(pending) > 0 ? start : pending;
+    int pages =
+        count > TOLERANCE * shape.pageRows()
+            ? (count - 1) / shape.pageRows() + 1
+            : Math.min(count, 1);
+    double fileLimit =
+        (double) shape.fileRows() * (count > TOLERANCE * (double) shape.fileRows() ? 1 : TOLERANCE);
+    int first = placed;
+    for (int page = 1; page <= pages; page++) {
+      addPage(first + (int) ((long) count * page / pages), fileLimit);
+    }
+  }
+
+  private void addPage(int end, double fileLimit) {
+    if (pending == Start.FILE || end - last(files).get(0).get(0) > fileLimit) {
+      files.add(new ArrayList<>());
+    }
+    List<List<Integer>> file = last(files);
+    if (file.isEmpty() || endsRowGroup(last(file).get(0), end)) {
+      file.add(new ArrayList<>(List.of(placed)));
+    }
+    last(file).add(end);
+    placed = end;
+    pending = Start.PAGE;
+  }
+
+  private boolean endsRowGroup(int start, int nextPageEnd) {
+    return (pending == Start.ROW_GROUP && placed - start >= shape.rowGroupRows() / 4)
+        || nextPageEnd - start > TOLERANCE * shape.rowGroupRows();
+  }
+
+  private static <T> T last(List<T> items) {
+    return items.get(items.size() - 1);
+  }
+}

@@ -1,0 +1,87 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.DataFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.io.SeekableInputStream;
+
+/** Joins files by appending their row groups unread, page indexes and Bloom filters included. */
+public final class Stitcher {
+  // Below both of these, a reader spends more on each row group's overhead than on its rows.
+  private static final long MIN_ROW_GROUP_ROWS = 32_768;
+  private static final long MIN_ROW_GROUP_BYTES = 2 * ByteSize.MB;
+
+  private Stitcher() {}
+
+  /** Empty if the rows need decoding: for tiny row groups, another codec or missing statistics. */
+  public static Optional<WrittenFile> stitch(
+      ParquetFiles files, TableFormat format, Workspace workspace) throws IOException {
+    List<DataFile> entries = files.sources().stream().map(ParquetFiles.Source::entry).toList();
+    Optional<String> stats = format.stats().merged(entries, files.rows());
+    if (stats.isEmpty() || !isWorthKeeping(files, format)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        TargetFile.write(
+            workspace,
+            files.sources().get(0).schema(),
+            files.sharedKeyValues(),
+            stats.get(),
+            writer -> {
+              for (ParquetFiles.Source source : files.sources()) {
+                workspace.throwIfCancelled();
+                append(files, source, writer);
+              }
+            }));
+  }
+
+  private static boolean isWorthKeeping(ParquetFiles files, TableFormat format) {
+    long rowGroups = files.rowGroups().count();
+    long bytes = files.rowGroups().mapToLong(BlockMetaData::getCompressedSize).sum();
+    return files.sources().size() > 1
+        && (files.rows() > rowGroups * MIN_ROW_GROUP_ROWS
+            || bytes > rowGroups * MIN_ROW_GROUP_BYTES)
+        && files.sources().stream().map(source -> source.schema().getFields()).distinct().count()
+            == 1
+        && files
+            .rowGroups()
+            .flatMap(rowGroup -> rowGroup.getColumns().stream())
+            .allMatch(chunk -> chunk.getCodec().name().equals(format.codec()));
+  }
+
+  private static void append(
+      ParquetFiles files, ParquetFiles.Source source, ParquetFileWriter writer) throws IOException {
+    SeekableInputStream in = source.file().newStream();
+    try (ParquetFileReader reader = files.reader(source, in)) {
+      List<ColumnDescriptor> columns = source.schema().getColumns();
+      for (BlockMetaData rowGroup : source.footer().getBlocks()) {
+        if (rowGroup.getRowCount() == 0) {
+          continue;
+        }
+        // The indexes lie at the file's end. Reading them first keeps the copy itself sequential.
+        List<TargetFile.Contents> chunks = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+          ColumnDescriptor column = columns.get(i);
+          ColumnChunkMetaData chunk = rowGroup.getColumns().get(i);
+          var bloomFilter = reader.readBloomFilter(chunk);
+          var bounds = reader.readColumnIndex(chunk);
+          var offsets = reader.readOffsetIndex(chunk);
+          chunks.add(out -> out.appendColumnChunk(column, in, chunk, bloomFilter, bounds, offsets));
+        }
+        writer.startBlock(rowGroup.getRowCount());
+        for (TargetFile.Contents chunk : chunks) {
+          chunk.writeTo(writer);
+        }
+        writer.endBlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package io.deltalayout.parquet;
+
+import java.io.File;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** What a rewrite needs from the task that runs it. */
+public interface Workspace {
+  Configuration hadoop();
+
+  /** An unused path for a data file. The owner deletes it if the rewrite fails. */
+  Path newDataFile();
+
+  /** An unused path on a local disk. */
+  File newScratchFile();
+
+  /** Claims heap until the rewrite ends; false if there is not that much to be had. */
+  boolean reserve(long bytes);
+
+  void throwIfCancelled();
+}
