@@ -33,6 +33,7 @@ final class CurveDrawer {
    * @param start what the first of its cells starts
    * @param shares for each column, the share of the ranks that the cuts so far have left it
    */
+  @SuppressWarnings("ArrayRecordComponent") // Boxes are never compared.
   private record Box(int[] rows, Start start, double[] shares) {}
 
   private final CurveSpec spec;

@@ -92,7 +92,7 @@ public final class FileTags {
   }
 
   /** Files that were clustered together share a generation. */
-  static Optional<String> generation(DataFile file) {
+  public static Optional<String> generation(DataFile file) {
     return Optional.ofNullable(file.tags().get(GENERATION));
   }
 

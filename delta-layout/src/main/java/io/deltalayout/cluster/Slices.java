@@ -19,6 +19,7 @@ final class Slices {
   private static final int GROWTH = 2;
 
   private static final double FULL_SLICE = 0.75;
+  private static final int LONG_RUN_FILES = 16;
 
   private final Goal goal;
   private final TimeScale scale;
@@ -121,7 +122,7 @@ final class Slices {
         stretches,
         (run, bytes, next) -> {
           boolean longEnough =
-              (double) bytes >= 4 * goal.sliceBytes()
+              bytes / LONG_RUN_FILES >= goal.sizes().targetBytes()
                   && next.max() > run.max()
                   && new TimeRange(next.min(), run.max()).width() < 2 * goal.slack() * run.width();
           // Dates are coarse: many files may hold one and the same day.

@@ -63,6 +63,11 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
     return leaves.isEmpty() ? Optional.empty() : Optional.of(new FileSchema(schema, leaves));
   }
 
+  /** To compare schemas by: Parquet's own comparison finds no two variants equal. */
+  static String text(MessageType schema) {
+    return schema.getFields().toString();
+  }
+
   /** Empty for a column that was added after the files were written. */
   Optional<Leaf> leafOf(Column column) {
     return leaves.stream().filter(leaf -> leaf.column.equals(column)).findFirst();

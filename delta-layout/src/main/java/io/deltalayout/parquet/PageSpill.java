@@ -1,12 +1,11 @@
 package io.deltalayout.parquet;
 
-import java.nio.channels.Channels;
-
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ParquetProperties;
@@ -41,7 +40,8 @@ final class PageSpill implements Closeable {
 
   /** All pages are added before any is read. */
   Page add(ByteBuffer page) throws IOException {
-    BytesInput compressed = compressor.compress(BytesInput.from(page.array(), 0, page.position()));
+    BytesInput compressed =
+        compressor.compress(BytesInput.from(page.array(), page.arrayOffset(), page.position()));
     compressed.writeAllTo(Channels.newOutputStream(disk.getChannel()));
     Page added = new Page(end, Math.toIntExact(compressed.size()), page.position());
     end += added.bytes;

@@ -61,7 +61,7 @@ public final class ParquetFiles {
             .withUseHadoopVectoredIo(false)
             .build();
     List<Source> sources = new ArrayList<>();
-    Map<MessageType, Optional<FileSchema>> schemas = new LinkedHashMap<>();
+    Map<String, Optional<FileSchema>> schemas = new LinkedHashMap<>();
     for (DataFile entry : files) {
       workspace.throwIfCancelled();
       Path path = new Path(tableRoot, new Path(URI.create(entry.path())));
@@ -77,10 +77,14 @@ public final class ParquetFiles {
         return Optional.empty();
       }
       sources.add(source);
-      schemas.computeIfAbsent(source.schema(), own -> FileSchema.match(own, table));
+      schemas.computeIfAbsent(
+          FileSchema.text(source.schema()), text -> FileSchema.match(source.schema(), table));
     }
     boolean agree =
-        schemas.values().stream().map(s -> s.map(m -> m.rewritten().getFields())).distinct().count()
+        schemas.values().stream()
+                    .map(s -> s.map(m -> FileSchema.text(m.rewritten())))
+                    .distinct()
+                    .count()
                 == 1
             && sources.stream()
                     .map(s -> s.keyValues().containsKey(SPARK_VERSION))

@@ -79,7 +79,8 @@ public record StatsFormat(List<Column> columns, int stringPrefix, boolean marksT
                 });
   }
 
-  static boolean hasBounds(Column column) {
+  /** Whether Delta records a minimum and a maximum for a column of this type. */
+  public static boolean hasBounds(Column column) {
     return switch (column.type()) {
       case BOOLEAN, BINARY, OTHER -> false;
       default -> true;

@@ -49,7 +49,10 @@ public final class Stitcher {
     return files.sources().size() > 1
         && (files.rows() > rowGroups * MIN_ROW_GROUP_ROWS
             || bytes > rowGroups * MIN_ROW_GROUP_BYTES)
-        && files.sources().stream().map(source -> source.schema().getFields()).distinct().count()
+        && files.sources().stream()
+                .map(source -> FileSchema.text(source.schema()))
+                .distinct()
+                .count()
             == 1
         && files
             .rowGroups()

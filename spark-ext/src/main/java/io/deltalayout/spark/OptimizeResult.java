@@ -1,0 +1,39 @@
+package io.deltalayout.spark;
+
+import io.deltalayout.spark.ops.optimize.OptimizeOutcome;
+import io.deltalayout.spark.ops.optimize.Rewrite;
+
+/**
+ * What a run of OPTIMIZE changed. Each removed file was stitched, reordered or rewritten.
+ *
+ * @param filesStitched had their row groups appended unread
+ * @param filesReordered were moved a column at a time, with no shuffle
+ * @param filesRewritten went through Spark and Delta's writer
+ * @param groupsYielded were given up because another writer changed their files meanwhile
+ */
+public record OptimizeResult(
+    int commits,
+    long filesAdded,
+    long bytesAdded,
+    long bytesRemoved,
+    long filesStitched,
+    long filesReordered,
+    long filesRewritten,
+    int groupsYielded) {
+
+  static OptimizeResult of(OptimizeOutcome outcome) {
+    return new OptimizeResult(
+        outcome.commits(),
+        outcome.added().size(),
+        outcome.addedBytes(),
+        outcome.removedBytes(),
+        outcome.filesBy(Rewrite.Method.STITCHED),
+        outcome.filesBy(Rewrite.Method.REORDERED),
+        outcome.filesBy(Rewrite.Method.REWRITTEN),
+        outcome.yieldedGroups());
+  }
+
+  public long filesRemoved() {
+    return filesStitched + filesReordered + filesRewritten;
+  }
+}

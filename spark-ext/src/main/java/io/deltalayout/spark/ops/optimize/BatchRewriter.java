@@ -1,0 +1,113 @@
+package io.deltalayout.spark.ops.optimize;
+
+import io.deltalayout.cluster.Goal;
+import io.deltalayout.cluster.RewriteGroup;
+import io.deltalayout.spark.delta.LiveFile;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.storage.Parallel;
+import io.deltalayout.table.DataFile;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.AddFile;
+import scala.Option;
+
+/** Writes the new files for a batch of groups, each in the fastest way that is right for it. */
+final class BatchRewriter {
+  private final TableRef table;
+  private final Snapshot snapshot;
+  private final Goal goal;
+  private final Map<String, LiveFile> byPath;
+  private final FileRewriter fileRewriter;
+
+  BatchRewriter(TableRef table, Snapshot snapshot, Goal goal, List<LiveFile> files) {
+    this.table = table;
+    this.snapshot = snapshot;
+    this.goal = goal;
+    this.byPath =
+        files.stream().collect(Collectors.toMap(live -> live.file().path(), live -> live));
+    this.fileRewriter = new FileRewriter(table.spark(), snapshot, table.describe(snapshot));
+  }
+
+  List<Rewrite> rewrite(List<RewriteGroup> groups) {
+    List<FileTask.Result> results = fileRewriter.run(goal, groups);
+    List<Rewrite> rewrites = new ArrayList<>();
+    List<RewriteGroup> declined = new ArrayList<>();
+    for (int i = 0; i < groups.size(); i++) {
+      FileTask.Result result = results.get(i);
+      if (result.method() == Rewrite.Method.REWRITTEN) {
+        declined.add(groups.get(i));
+      } else {
+        rewrites.add(replace(groups.get(i), result.outputs(), result.method(), Map.of()));
+      }
+    }
+    if (!declined.isEmpty()) {
+      RowRewriter rows = new RowRewriter(table, snapshot, goal);
+      rewrites.addAll(Parallel.map(declined, group -> rewriteRows(rows, group)));
+    }
+    return rewrites;
+  }
+
+  private Rewrite rewriteRows(RowRewriter rows, RewriteGroup group) {
+    List<AddFile> written = rows.rewrite(group, inputs(group));
+    return replace(
+        group,
+        written.stream()
+            .map(f -> new FileTask.Output(f.path(), f.size(), f.modificationTime(), f.stats()))
+            .toList(),
+        Rewrite.Method.REWRITTEN,
+        written.isEmpty() ? Map.of() : Scala.javaMap(written.get(0).tagsOrEmpty()));
+  }
+
+  private List<LiveFile> inputs(RewriteGroup group) {
+    return group.files().stream()
+        .map(file -> Objects.requireNonNull(byPath.get(file.path())))
+        .toList();
+  }
+
+  private Rewrite replace(
+      RewriteGroup group,
+      List<FileTask.Output> outputs,
+      Rewrite.Method method,
+      Map<String, String> writerTags) {
+    List<LiveFile> inputs = inputs(group);
+    Map<String, String> tags = new HashMap<>(writerTags);
+    tags.putAll(group.outputTags(goal));
+    List<LiveFile> added = new ArrayList<>();
+    for (FileTask.Output file : outputs) {
+      // The old partition values: Delta's writer reads a timestamp back from a folder's local time.
+      AddFile action =
+          new AddFile(
+              file.path(),
+              inputs.get(0).action().partitionValues(),
+              file.bytes(),
+              file.modifiedAtMillis(),
+              false,
+              file.stats(),
+              Scala.map(tags),
+              null,
+              Option.empty(),
+              Option.empty(),
+              Option.empty(),
+              Option.empty(),
+              Option.empty());
+      added.add(
+          new LiveFile(
+              action,
+              new DataFile(
+                  file.path(),
+                  file.bytes(),
+                  file.modifiedAtMillis(),
+                  group.partition(),
+                  file.stats(),
+                  0,
+                  tags)));
+    }
+    return new Rewrite(inputs, added, method);
+  }
+}

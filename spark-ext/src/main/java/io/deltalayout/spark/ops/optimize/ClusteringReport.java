@@ -1,0 +1,81 @@
+package io.deltalayout.spark.ops.optimize;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.cluster.FileTags;
+import io.deltalayout.cluster.Overlap;
+import io.deltalayout.parquet.StatsFormat;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableInfo;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How well a table is clustered, from its log.
+ *
+ * @param ratio the share of bytes that {@code OPTIMIZE t} would leave alone; empty if that is
+ *     Delta's
+ */
+public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ratio) {
+  /**
+   * Measures some columns.
+   *
+   * @param names if none: those that the table is clustered by, or else all that have bounds
+   */
+  public static ClusteringReport of(TableRef table, List<String> names) {
+    Optimize optimize = Optimize.prepare(table, OptimizeRequest.DEFAULT);
+    TableInfo info = optimize.table();
+    List<DataFile> files = optimize.files();
+    List<Column> columns =
+        names.isEmpty()
+            ? clusteredBy(optimize)
+            : names.stream()
+                .flatMap(list -> paths(info, list).stream())
+                .map(path -> column(info, path))
+                .toList();
+    Map<Column, Overlap> overlaps = new LinkedHashMap<>();
+    columns.forEach(column -> overlaps.put(column, Overlap.of(column, files)));
+    return new ClusteringReport(
+        overlaps,
+        Optional.of(optimize.clusteringRatio())
+            .filter(ratio -> new OptimizeSettings(table.spark()).appliesTo(info)));
+  }
+
+  private static List<Column> clusteredBy(Optimize optimize) {
+    TableInfo info = optimize.table();
+    List<Column> keys =
+        Stream.concat(
+                optimize.plan().goal().keys().stream(),
+                FileTags.zorderColumns(info, optimize.files()).stream())
+            .toList();
+    return keys.isEmpty()
+        ? info.dataColumns().stream().filter(StatsFormat::hasBounds).toList()
+        : keys;
+  }
+
+  private static List<List<String>> paths(TableInfo table, String list) {
+    try {
+      return SqlText.columnPaths(list);
+    } catch (IllegalArgumentException e) {
+      throw new LayoutException(
+          "Cannot measure '%s' in %s: %s.".formatted(list, table.name(), e.getMessage()), e);
+    }
+  }
+
+  private static Column column(TableInfo table, List<String> path) {
+    return table
+        .schema()
+        .find(path)
+        .filter(table.dataColumns()::contains)
+        .orElseThrow(
+            () ->
+                new LayoutException(
+                    "Cannot measure %s in %s: name a column, or a struct's field, that is no partition column."
+                        .formatted(String.join(".", path), table.name())));
+  }
+}

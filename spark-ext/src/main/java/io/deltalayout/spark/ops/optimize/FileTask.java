@@ -1,0 +1,93 @@
+package io.deltalayout.spark.ops.optimize;
+
+import io.deltalayout.cluster.CurveSpec;
+import io.deltalayout.parquet.ParquetFiles;
+import io.deltalayout.parquet.Reorderer;
+import io.deltalayout.parquet.Stitcher;
+import io.deltalayout.parquet.TableFormat;
+import io.deltalayout.parquet.Workspace;
+import io.deltalayout.parquet.WrittenFile;
+import io.deltalayout.table.DataFile;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Rewrites one group on an executor, at the level of Parquet's row groups or columns.
+ *
+ * @param root the table's folder
+ */
+record FileTask(String root, List<DataFile> files, CurveSpec curve) implements Serializable {
+  /** A new file, by its path as the log spells it. */
+  record Output(String path, long bytes, long modifiedAtMillis, String stats)
+      implements Serializable {}
+
+  /** With method {@code REWRITTEN}, nothing was done and the group is left to Delta's writer. */
+  record Result(Rewrite.Method method, List<Output> outputs) implements Serializable {
+    static final Result DECLINED = new Result(Rewrite.Method.REWRITTEN, List.of());
+  }
+
+  Result run(TableFormat format, Configuration hadoop, long memoryBytes) throws IOException {
+    TaskWorkspace workspace = new TaskWorkspace(hadoop, () -> newPath(format.codec()), memoryBytes);
+    try {
+      return rewrite(format, workspace);
+    } catch (IOException | RuntimeException e) {
+      workspace.deleteDataFiles();
+      throw e;
+    } finally {
+      workspace.release();
+    }
+  }
+
+  private Result rewrite(TableFormat format, Workspace workspace) throws IOException {
+    Optional<ParquetFiles> opened =
+        ParquetFiles.open(new Path(root), files, format.schema(), workspace);
+    if (opened.isEmpty()) {
+      return Result.DECLINED;
+    }
+    ParquetFiles parquet = opened.get();
+    Optional<WrittenFile> stitched =
+        curve.keys().isEmpty() ? Stitcher.stitch(parquet, format, workspace) : Optional.empty();
+    if (stitched.isPresent()) {
+      return result(Rewrite.Method.STITCHED, List.of(stitched.get()));
+    }
+    return new Reorderer(parquet, format, curve.shape(parquet.rows()), workspace)
+        .reorder(curve.keys(), keys -> curve.drawFromAll(keys, (int) parquet.rows()))
+        .map(written -> result(Rewrite.Method.REORDERED, written))
+        .orElse(Result.DECLINED);
+  }
+
+  private Result result(Rewrite.Method method, List<WrittenFile> written) {
+    return new Result(
+        method,
+        written.stream()
+            .map(
+                file ->
+                    new Output(
+                        folder() + file.path().getName(),
+                        file.bytes(),
+                        file.modifiedAtMillis(),
+                        file.stats()))
+            .toList());
+  }
+
+  private Path newPath(String codec) {
+    String kind =
+        codec.equals("UNCOMPRESSED") ? "" : "." + codec.toLowerCase(Locale.ROOT).replace("_", "");
+    String name = "part-00000-%s-c000%s.parquet".formatted(UUID.randomUUID(), kind);
+    return new Path(root, new Path(URI.create(folder() + name)));
+  }
+
+  /** Beside the old files, unless they lie outside the table or where VACUUM does not look. */
+  private String folder() {
+    String path = files.get(0).path();
+    String folder = path.substring(0, path.lastIndexOf('/') + 1);
+    return folder.matches("(([^/:_.][^/:]*|_[^/:]*=[^/:]*)/)*") ? folder : "";
+  }
+}
