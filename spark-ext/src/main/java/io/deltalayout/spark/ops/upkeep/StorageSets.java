@@ -1,0 +1,208 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.storage.Parallel;
+import io.deltalayout.storagesets.FileLedger;
+import io.deltalayout.storagesets.StorageSet;
+import io.deltalayout.table.Partition;
+import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.TimePartition;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.DeltaTableUtils;
+import org.apache.spark.sql.delta.SerializableFileStatus;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.Action$;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.util.DeltaFileOperations;
+import scala.Function1;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.immutable.Seq;
+
+/** Sorts a table's data files into storage sets, from its log and a listing of its folder. */
+public final class StorageSets {
+  /** Reading a commit is mostly waiting for storage, so several are read at once. */
+  private static final int COMMITS_AT_ONCE = 64;
+
+  private final DeltaLog log;
+  private final Configuration hadoop;
+  private final Partitioning partitioning;
+  private final ZoneId zone;
+  private final FileLedger ledger = new FileLedger();
+  private final Map<Map<String, String>, Optional<String>> partitionIds = new HashMap<>();
+
+  private StorageSets(TableRef table) {
+    log = table.table().deltaLog();
+    hadoop = log.newDeltaHadoopConf();
+    partitioning = table.describe(table.snapshot()).partitioning();
+    zone = Snapshots.sessionZone(table.spark());
+  }
+
+  /** Of the whole table, or of the partition that its decorator names. */
+  public static List<StorageSet> of(TableRef table) {
+    StorageSets sets = new StorageSets(table);
+    // Listed first, so that a file committed meanwhile is not taken for a pending one.
+    sets.listFolder();
+    Snapshot snapshot = table.snapshot();
+    sets.replayCommits(snapshot.version(), table.table().catalogTable());
+    sets.readState(snapshot);
+    return sets.ledger.sets().stream()
+        .filter(set -> table.decorator().stream().allMatch(time -> sets.isIn(time, set)))
+        .toList();
+  }
+
+  private boolean isIn(TimePartition time, StorageSet set) {
+    String id = set.partitionId().orElse("");
+    if (partitioning.time().isPresent()) {
+      return (id + "/").startsWith(time.id() + "/");
+    }
+    String date = time.start().map(start -> start.toLocalDate().toString()).orElse(null);
+    return partitioning.idOf(Partition.of(date)).equals(Optional.of(id));
+  }
+
+  private void listFolder() {
+    Seq<String> partitionColumns = Scala.seq(physicalPartitionColumns());
+    Function1<String, Object> isHidden =
+        name ->
+            name.equals("_change_data")
+                || name.startsWith("deletion_vector_")
+                || DeltaTableUtils.isHiddenDirectory(partitionColumns, name, true);
+    var listing =
+        DeltaFileOperations.localListDirs(
+            hadoop, Scala.seq(List.of(log.dataPath().toString())), true, isHidden, isHidden);
+    while (listing.hasNext()) {
+      SerializableFileStatus file = listing.next();
+      if (!file.isDir()) {
+        Path path = file.getHadoopPath();
+        ledger.found(path.toUri().getPath(), file.length(), partitionOfFolder(path.getParent()));
+      }
+    }
+  }
+
+  private Optional<String> partitionOfFolder(Path folder) {
+    Map<String, String> values = new HashMap<>();
+    for (Path at = folder; at.depth() > log.dataPath().depth(); at = at.getParent()) {
+      String[] pair = at.getName().split("=", 2);
+      if (pair.length == 2) {
+        String value = ExternalCatalogUtils.unescapePathName(pair[1]);
+        boolean isNull = value.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME());
+        values.put(ExternalCatalogUtils.unescapePathName(pair[0]), isNull ? "" : value);
+      }
+    }
+    return partitionId(values);
+  }
+
+  private void replayCommits(long lastVersion, Option<CatalogTable> catalogTable) {
+    List<Tuple2<Object, FileStatus>> commits =
+        Scala.<Tuple2<Object, FileStatus>>list(
+                log.getChangeLogFiles(0, catalogTable, false).toList())
+            .stream()
+            .filter(commit -> (Long) commit._1() <= lastVersion)
+            .toList();
+    for (int from = 0; from < commits.size(); from += COMMITS_AT_ONCE) {
+      var batch = commits.subList(from, Math.min(from + COMMITS_AT_ONCE, commits.size()));
+      List<List<Action>> actions = Parallel.map(batch, commit -> read(commit._2()));
+      for (int i = 0; i < batch.size(); i++) {
+        replay((Long) batch.get(i)._1(), batch.get(i)._2(), actions.get(i));
+      }
+    }
+  }
+
+  private List<Action> read(FileStatus commit) {
+    return Scala.<String>list(log.store().read(commit, hadoop)).stream()
+        .map(Action$.MODULE$::fromJson)
+        .toList();
+  }
+
+  private void replay(long version, FileStatus file, List<Action> actions) {
+    Optional<CommitInfo> info =
+        actions.stream()
+            .filter(CommitInfo.class::isInstance)
+            .map(CommitInfo.class::cast)
+            .findFirst();
+    long millis =
+        info.flatMap(commit -> Scala.optional(commit.inCommitTimestamp()))
+            .map(time -> ((Number) time).longValue())
+            .orElse(file.getModificationTime());
+    StorageSet.Commit commit =
+        new StorageSet.Commit(
+            version, Instant.ofEpochMilli(millis), info.map(CommitInfo::operation));
+    Set<String> removed = new HashSet<>();
+    for (Action action : actions) {
+      if (action instanceof RemoveFile remove) {
+        removed.add(remove.path());
+        noteRemoval(remove);
+      }
+    }
+    for (Action action : actions) {
+      if (action instanceof AddFile add && !removed.contains(add.path())) {
+        ledger.added(path(add.path()), partitionId(add), commit);
+      }
+    }
+  }
+
+  private void noteRemoval(RemoveFile remove) {
+    ledger.removed(
+        path(remove.path()),
+        partitionId(remove),
+        Scala.optional(remove.deletionTimestamp())
+            .map(millis -> Instant.ofEpochMilli(((Number) millis).longValue())));
+  }
+
+  private void readState(Snapshot snapshot) {
+    snapshot.tombstones().toLocalIterator().forEachRemaining(this::noteRemoval);
+    snapshot
+        .allFiles()
+        .toLocalIterator()
+        .forEachRemaining(file -> ledger.live(path(file.path()), file.size(), partitionId(file)));
+  }
+
+  private String path(String inLog) {
+    return DeltaFileOperations.absolutePath(log.dataPath().toString(), inLog).toUri().getPath();
+  }
+
+  private Optional<String> partitionId(FileAction file) {
+    return Optional.ofNullable(file.partitionValues())
+        .map(Scala::javaMap)
+        .flatMap(this::partitionId);
+  }
+
+  /** A file from before a change of partitioning has none. */
+  private Optional<String> partitionId(Map<String, String> values) {
+    return partitionIds.computeIfAbsent(
+        values,
+        unused -> {
+          try {
+            return values.keySet().equals(Set.copyOf(physicalPartitionColumns()))
+                ? partitioning.idOf(partitioning.partitionOf(values, zone))
+                : Optional.empty();
+          } catch (DateTimeException | NumberFormatException strangeFolder) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private List<String> physicalPartitionColumns() {
+    return partitioning.columns().stream().map(column -> column.physicalPath().get(0)).toList();
+  }
+}
