@@ -30,10 +30,10 @@ import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
 
 /** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
-final class LayoutTransaction extends OptimisticTransaction {
+public class LayoutTransaction extends OptimisticTransaction {
   private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
 
-  LayoutTransaction(OptimisticTransaction fresh) {
+  protected LayoutTransaction(OptimisticTransaction fresh) {
     super(fresh.deltaLog(), fresh.catalogTable(), fresh.snapshot());
   }
 
@@ -78,12 +78,17 @@ final class LayoutTransaction extends OptimisticTransaction {
     return super.prepareCommit(actions, operation);
   }
 
-  private void checkPartitions(List<Action> actions) {
+  /** The table as this transaction will leave it. */
+  protected final TableInfo table() {
     String name =
         Scala.optional(catalogTable())
             .map(CatalogTable::qualifiedName)
             .orElse(deltaLog().dataPath().toString());
-    TableInfo table = Snapshots.describe(name, deltaLog(), readVersion(), metadata(), protocol());
+    return Snapshots.describe(name, deltaLog(), readVersion(), metadata(), protocol());
+  }
+
+  private void checkPartitions(List<Action> actions) {
+    TableInfo table = table();
     ZoneId zone = Snapshots.sessionZone(spark());
     Set<Partition> written = new HashSet<>();
     Set<String> removed = new HashSet<>();

@@ -3,6 +3,7 @@ package io.deltalayout.spark.delta;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.TransactionExecutionObserver;
@@ -21,7 +22,15 @@ public final class Transactions implements TransactionExecutionObserver {
 
   private static final Transactions OBSERVER = new Transactions();
 
+  private static volatile Function<OptimisticTransaction, LayoutTransaction> replacement =
+      LayoutTransaction::new;
+
   private Transactions() {}
+
+  /** Lets a package above this one add to what every transaction does. */
+  public static void startAs(Function<OptimisticTransaction, LayoutTransaction> subclass) {
+    replacement = subclass;
+  }
 
   /** Call on the thread that is about to run a statement of a session with the extension. */
   public static void watchThisThread(SparkSession spark) {
@@ -32,9 +41,7 @@ public final class Transactions implements TransactionExecutionObserver {
   @Override
   public OptimisticTransaction startingTransaction(Function0<OptimisticTransaction> start) {
     OptimisticTransaction transaction = start.apply();
-    return SESSIONS.contains(transaction.spark())
-        ? new LayoutTransaction(transaction)
-        : transaction;
+    return SESSIONS.contains(transaction.spark()) ? replacement.apply(transaction) : transaction;
   }
 
   @Override

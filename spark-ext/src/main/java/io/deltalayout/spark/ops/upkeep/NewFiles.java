@@ -1,0 +1,99 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.table.ByteSize;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import scala.Option;
+
+/** Lays out rows that have no place in an old file, so that each new file is narrow in time. */
+final class NewFiles {
+  /** Rows take several times their Parquet size in memory, so this makes about 128 MB. */
+  private static final long MAX_ROW_BYTES_PER_FILE = 512 * ByteSize.MB;
+
+  private final TouchedFiles touched;
+  private final List<String> partitionColumns;
+  private final Dataset<Row> rows;
+  private final Size size;
+
+  /**
+   * @param rows leaves out those of the change feed
+   */
+  private record Size(long rows, long bytes) implements Serializable {
+    Size plus(Size other) {
+      return new Size(rows + other.rows, bytes + other.bytes);
+    }
+  }
+
+  /**
+   * Runs the plan once, into a shuffle. Sizing and sampling then read that shuffle, where running
+   * the plan again would count its rows twice in Delta's metrics.
+   */
+  NewFiles(
+      Dataset<Row> plan,
+      TouchedFiles touched,
+      List<String> partitionColumns,
+      boolean hasChangeFeed) {
+    SparkSession spark = plan.sparkSession();
+    LogicalPlan shuffled = rebalanced(plan, partitionColumns);
+    org.apache.spark.rdd.RDD<InternalRow> result = Rdds.of(spark, shuffled);
+    this.touched = touched;
+    this.partitionColumns = partitionColumns;
+    this.rows = Plans.dataFrame(spark, Rdds.plan(spark, Scala.list(shuffled.output()), result));
+    int changeType =
+        hasChangeFeed ? plan.schema().fieldIndex(CDCReader.CDC_TYPE_COLUMN_NAME()) : -1;
+    this.size =
+        Rdds.java(result)
+            .map(
+                row ->
+                    new Size(
+                        changeType < 0 || row.isNullAt(changeType) ? 1 : 0,
+                        ((UnsafeRow) row).getSizeInBytes()))
+            .fold(new Size(0, 0), Size::plus);
+  }
+
+  private static LogicalPlan rebalanced(Dataset<Row> plan, List<String> partitionColumns) {
+    LogicalPlan analyzed = plan.queryExecution().analyzed();
+    return new RebalancePartitions(
+        Scala.seq(Columns.named(analyzed, partitionColumns)),
+        analyzed,
+        Option.empty(),
+        Option.empty());
+  }
+
+  boolean isEmpty() {
+    return size.bytes() == 0;
+  }
+
+  long rowCount() {
+    return size.rows();
+  }
+
+  /** The rows in one task for each file to write. */
+  Dataset<Row> rows() {
+    // As full as the files that the statement touched, but no more numerous than they.
+    long asTouched =
+        touched
+            .times()
+            .map(times -> Math.min(touched.count(), size.rows() / times.meanRows() + 1))
+            .orElse(1L);
+    int files = (int) Math.max(asTouched, size.bytes() / MAX_ROW_BYTES_PER_FILE + 1);
+    if (files > 1 && touched.times().isPresent()) {
+      List<Column> order = Columns.quoted(partitionColumns);
+      order.add(touched.times().get().column());
+      Column[] columns = order.toArray(Column[]::new);
+      return rows.repartitionByRange(files, columns).sortWithinPartitions(columns);
+    }
+    return partitionColumns.isEmpty() ? rows.coalesce(files) : rows;
+  }
+}

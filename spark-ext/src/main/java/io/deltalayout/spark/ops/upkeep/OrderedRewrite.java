@@ -1,0 +1,179 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.delta.commands.merge.MergeOutputGeneration;
+import org.apache.spark.sql.delta.metric.IncrementMetric;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.functions;
+
+/**
+ * Runs the write of an UPDATE, DELETE, MERGE or REORG so that each old file becomes one new file
+ * with its rows in their order. Delta's own expressions still compute and count every row.
+ */
+final class OrderedRewrite {
+  private static final String CHANGE_TYPE = CDCReader.CDC_TYPE_COLUMN_NAME();
+  private static final String ARRIVAL = "_layout_arrival_";
+
+  private final SparkSession spark;
+  private final DmlPlan plan;
+  private final TouchedFiles files;
+  private final List<String> partitionColumns;
+  private final boolean hasChangeFeed;
+  private final Function<Dataset<Row>, List<FileAction>> writer;
+
+  OrderedRewrite(
+      SparkSession spark,
+      OptimisticTransaction txn,
+      DmlPlan plan,
+      Function<Dataset<Row>, List<FileAction>> writer) {
+    this.spark = spark;
+    this.plan = plan;
+    this.files = new TouchedFiles(spark, txn.snapshot(), plan.files());
+    this.partitionColumns = Scala.list(txn.metadata().partitionColumns());
+    this.hasChangeFeed =
+        CDCReader.isCDCEnabledOnTable(txn.metadata(), spark)
+            && !Columns.named(over(plan.base()), List.of(CHANGE_TYPE)).isEmpty();
+    this.writer = writer;
+  }
+
+  List<FileAction> write() {
+    if (plan.writesOnlyChanges(partitionColumns)) {
+      Dataset<Row> changes = dataFrame(over(plan.base()));
+      boolean needsShuffle = !partitionColumns.isEmpty() || files.times().isPresent();
+      return needsShuffle ? write(newFiles(changes)) : writer.apply(changes);
+    }
+    return plan.base() instanceof Join join ? merge(join) : rewrite();
+  }
+
+  private List<FileAction> rewrite() {
+    QueryExecution query = dataFrame(over(plan.base())).queryExecution();
+    LogicalPlan optimized = query.optimizedPlan();
+    // A file lies in one partition, so if its rows stay there Delta's writer need not sort them.
+    boolean isSorted =
+        !hasChangeFeed
+            && Columns.unchanged(optimized, partitionColumns).size() == partitionColumns.size();
+    List<String> times = files.timeCandidates();
+    boolean keepsTimes = plan.isDelete() || Columns.unchanged(optimized, times).containsAll(times);
+    return writeInPlace(
+        fileByFile(query, isSorted),
+        keepsTimes,
+        () -> fileByFile(dataFrame(DmlPlan.uncounted(query.analyzed())).queryExecution(), false));
+  }
+
+  private Dataset<Row> fileByFile(QueryExecution query, boolean isSorted) {
+    return dataFrame(
+        Rdds.plan(
+            spark,
+            Scala.list(query.analyzed().output()),
+            FileByFile.of(query.toRdd(), files),
+            isSorted ? Columns.named(query.analyzed(), partitionColumns) : List.of(),
+            Optional.empty()));
+  }
+
+  private List<FileAction> merge(Join join) {
+    MergeJoin joined = new MergeJoin(spark, join, plan.usedColumns(), files);
+    LogicalPlan inPlace = plan.over(joined.targetRows(), this::backToFiles);
+    List<FileAction> written =
+        writeInPlace(
+            dataFrame(inPlace),
+            files.timeCandidates().isEmpty(),
+            () -> dataFrame(DmlPlan.uncounted(inPlace)));
+    joined
+        .unmatchedSourceRows()
+        .ifPresent(source -> written.addAll(write(newFiles(dataFrame(over(source))))));
+    return written;
+  }
+
+  /** Delta shuffles by row to drop repeated deletes from the change feed; this undoes that. */
+  private LogicalPlan backToFiles(LogicalPlan step) {
+    if (!(step instanceof Deduplicate)) {
+      return step;
+    }
+    Column position = functions.col(MergeOutputGeneration.TARGET_ROW_INDEX_COL());
+    return RowPositions.gather(
+            dataFrame(step), files.count(), RowPositions.fileOf(position), position)
+        .queryExecution()
+        .analyzed();
+  }
+
+  /**
+   * A row whose time was set outside its file's range would widen that file for every query, so it
+   * is left out, and written by a second pass if there was any.
+   *
+   * @param rows has file {@code i} in task {@code i}
+   * @param again the same rows, without Delta's counters
+   */
+  private List<FileAction> writeInPlace(
+      Dataset<Row> rows, boolean keepsTimes, Supplier<Dataset<Row>> again) {
+    if (keepsTimes || !plan.isRepeatable() || files.times().isEmpty()) {
+      return files.handTagsTo(writer.apply(groupedByFolder(rows)));
+    }
+    Column stays = files.times().get().isWithinOwnFile();
+    if (hasChangeFeed) {
+      stays = stays.or(functions.col(CHANGE_TYPE).isNotNull());
+    }
+    SQLMetric strays = SQLMetrics.createMetric(spark.sparkContext(), "rows that left their file");
+    Column countAndDrop = Plans.column(new IncrementMetric(Plans.literal(false), strays));
+    Dataset<Row> staying = rows.filter(functions.when(stays, true).otherwise(countAndDrop));
+    List<FileAction> written = files.handTagsTo(writer.apply(groupedByFolder(staying)));
+    if (strays.value() > 0) {
+      NewFiles moved = newFiles(again.get().filter(functions.not(stays)));
+      if (moved.rowCount() != strays.value()) {
+        throw new IllegalStateException(
+            "%s rows left their files, but %s were found again."
+                .formatted(strays.value(), moved.rowCount()));
+      }
+      written.addAll(write(moved));
+    }
+    return written;
+  }
+
+  /** Delta's writer would do this sort itself, but would let go of the order when it spills. */
+  private Dataset<Row> groupedByFolder(Dataset<Row> rows) {
+    List<Column> order = Columns.quoted(partitionColumns);
+    if (hasChangeFeed) {
+      order.add(0, functions.col(CHANGE_TYPE).isNotNull());
+    }
+    if (rows.queryExecution().analyzed().outputOrdering().size() >= order.size()) {
+      return rows;
+    }
+    order.add(functions.col(ARRIVAL));
+    return rows.withColumn(ARRIVAL, functions.monotonically_increasing_id())
+        .sortWithinPartitions(order.toArray(Column[]::new))
+        .drop(ARRIVAL);
+  }
+
+  private NewFiles newFiles(Dataset<Row> rows) {
+    return new NewFiles(rows, files, partitionColumns, hasChangeFeed);
+  }
+
+  private List<FileAction> write(NewFiles rows) {
+    return rows.isEmpty() ? List.of() : writer.apply(rows.rows());
+  }
+
+  private LogicalPlan over(LogicalPlan rows) {
+    return plan.over(rows, UnaryOperator.identity());
+  }
+
+  private Dataset<Row> dataFrame(LogicalPlan rows) {
+    return Plans.dataFrame(spark, rows);
+  }
+}

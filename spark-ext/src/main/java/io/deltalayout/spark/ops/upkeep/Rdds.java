@@ -1,0 +1,69 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.LogicalRDD;
+import scala.Option;
+import scala.reflect.ClassTag;
+import scala.reflect.ClassTag$;
+
+/** Crosses between plans and RDDs, whose tasks and row order Spark's optimizer cannot change. */
+final class Rdds {
+  static final ClassTag<InternalRow> ROWS = ClassTag$.MODULE$.apply(InternalRow.class);
+
+  private Rdds() {}
+
+  static RDD<InternalRow> of(SparkSession spark, LogicalPlan plan) {
+    return Plans.dataFrame(spark, plan).queryExecution().toRdd();
+  }
+
+  static JavaRDD<InternalRow> java(RDD<InternalRow> rows) {
+    return JavaRDD.fromRDD(rows, ROWS);
+  }
+
+  static LogicalPlan plan(SparkSession spark, List<Attribute> columns, RDD<InternalRow> rows) {
+    return plan(spark, columns, rows, List.of(), Optional.empty());
+  }
+
+  /**
+   * @param sortedBy columns by which each task's rows already ascend
+   * @param size lets Spark choose how to join the rows
+   */
+  static LogicalPlan plan(
+      SparkSession spark,
+      List<Attribute> columns,
+      RDD<InternalRow> rows,
+      List<Attribute> sortedBy,
+      Optional<Statistics> size) {
+    List<SortOrder> order =
+        sortedBy.stream()
+            .map(
+                column ->
+                    new SortOrder(
+                        column, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.emptySeq()))
+            .toList();
+    return new LogicalRDD(
+        Scala.seq(columns),
+        rows,
+        new UnknownPartitioning(0),
+        Scala.seq(order),
+        false,
+        Option.empty(),
+        (org.apache.spark.sql.classic.SparkSession) spark,
+        Scala.option(size),
+        Option.empty());
+  }
+}

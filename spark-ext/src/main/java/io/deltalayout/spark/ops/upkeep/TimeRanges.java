@@ -1,0 +1,77 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.cluster.TimeRange;
+import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.FileStats;
+import io.deltalayout.table.StatsReader;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
+
+/** The range of the time column in each file being rewritten. */
+final class TimeRanges {
+  /** Delta cuts a timestamp's maximum to milliseconds. */
+  private static final long CUT_MICROS = 999;
+
+  private final io.deltalayout.table.Column time;
+  private final long[] first;
+  private final long[] last;
+  private final long meanRows;
+
+  /**
+   * @param files in the order of their tasks
+   */
+  TimeRanges(io.deltalayout.table.Column time, List<DataFile> files) {
+    this.time = time;
+    StatsReader reader = new StatsReader(List.of(time));
+    List<FileStats> stats = files.stream().map(reader::read).toList();
+    long cut = time.type() == ColumnType.DATE || time.type() == ColumnType.INTEGER ? 0 : CUT_MICROS;
+    List<Optional<TimeRange>> ranges =
+        stats.stream().map(file -> TimeRange.of(file.columns().get(0))).toList();
+    first = ranges.stream().mapToLong(r -> r.map(TimeRange::min).orElse(Long.MIN_VALUE)).toArray();
+    last =
+        ranges.stream()
+            .mapToLong(r -> r.map(known -> known.max() + cut).orElse(Long.MAX_VALUE))
+            .toArray();
+    meanRows =
+        (long)
+            stats.stream()
+                .flatMapToLong(file -> file.rows().stream())
+                .average()
+                .orElse(Long.MAX_VALUE);
+  }
+
+  long meanRows() {
+    return Math.max(1, meanRows);
+  }
+
+  Column column() {
+    return functions.col(time.sqlName());
+  }
+
+  /** Over rows that have file {@code i} in task {@code i}. Never NULL. */
+  Column isWithinOwnFile() {
+    Column file = functions.spark_partition_id();
+    Column within =
+        asInStats().between(functions.lit(first).apply(file), functions.lit(last).apply(file));
+    return functions.coalesce(within, functions.lit(true));
+  }
+
+  private Column asInStats() {
+    return switch (time.type()) {
+      case INTEGER -> column();
+      case DATE -> functions.unix_date(column());
+      default ->
+          functions.unix_micros(
+              Plans.column(
+                  new Cast(
+                      Plans.expression(column()), DataTypes.TimestampType, Option.apply("UTC"))));
+    };
+  }
+}

@@ -1,0 +1,127 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.cluster.FileTags;
+import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.table.Column;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.TableInfo;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.files.TahoeBatchFileIndex;
+import org.apache.spark.sql.functions;
+
+/** The files that a statement rewrites, numbered in ingestion order. */
+final class TouchedFiles {
+  /** The time column is detected from about this many of the table's files. */
+  private static final int SAMPLE_FILES = 1000;
+
+  /** Spark names each file after the task that wrote it. */
+  private static final Pattern TASK_IN_NAME = Pattern.compile("part-(\\d+)-[^/]*$");
+
+  private final Snapshot snapshot;
+  private final TableInfo table;
+  private final ZoneId zone;
+  private final TahoeBatchFileIndex index;
+  private final List<DataFile> files;
+  private Optional<TimeRanges> times = Optional.empty();
+  private boolean hasReadTimes;
+
+  TouchedFiles(SparkSession spark, Snapshot snapshot, TahoeBatchFileIndex index) {
+    this.snapshot = snapshot;
+    this.table = Snapshots.describe("the table", snapshot);
+    this.zone = Snapshots.sessionZone(spark);
+    this.index = index;
+    this.files =
+        Scala.<AddFile>list(index.addFiles()).stream()
+            .map(this::describe)
+            .sorted(FileTags.INGESTION_ORDER)
+            .toList();
+  }
+
+  private DataFile describe(AddFile file) {
+    return Snapshots.dataFile(file, table.partitioning(), zone);
+  }
+
+  int count() {
+    return files.size();
+  }
+
+  String location(int file) {
+    return index.absolutePath(files.get(file).path()).toString();
+  }
+
+  /** The top-level columns that could be, or hold, the time column. This reads no statistics. */
+  List<String> timeCandidates() {
+    return TimeColumn.declared(table)
+        .map(Stream::of)
+        .orElseGet(() -> table.dataColumns().stream().filter(column -> column.type().isTime()))
+        .map(column -> column.path().get(0))
+        .toList();
+  }
+
+  /** Empty if the table has no time column. The first call runs a Spark job. */
+  Optional<TimeRanges> times() {
+    if (!hasReadTimes && !timeCandidates().isEmpty()) {
+      times = readTimes();
+      hasReadTimes = true;
+    }
+    return times;
+  }
+
+  /** Delta strips the statistics from the files that it hands to a statement. */
+  private Optional<TimeRanges> readTimes() {
+    long stride = snapshot.numOfFiles() / SAMPLE_FILES + 1;
+    Dataset<AddFile> wanted = snapshot.allFiles();
+    if (stride > 1) {
+      var path = functions.col("path");
+      wanted =
+          wanted.filter(
+              path.isInCollection(files.stream().map(DataFile::path).toList())
+                  .or(functions.hash(path).mod(stride).equalTo(0)));
+    }
+    Map<String, DataFile> known = new HashMap<>();
+    wanted.collectAsList().forEach(file -> known.put(file.path(), describe(file)));
+    List<DataFile> withStats = files.stream().map(f -> known.getOrDefault(f.path(), f)).toList();
+    Optional<Column> time = TimeColumn.of(table, List.copyOf(known.values()));
+    return time.map(column -> new TimeRanges(column, withStats));
+  }
+
+  /**
+   * Gives the file that task {@code i} wrote the tags of file {@code i}, so that OPTIMIZE knows its
+   * place in ingestion order and does not cluster it again.
+   */
+  List<FileAction> handTagsTo(List<FileAction> written) {
+    return written.stream()
+        .map(action -> action instanceof AddFile file ? withInheritedTags(file) : action)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private FileAction withInheritedTags(AddFile file) {
+    Matcher task = TASK_IN_NAME.matcher(file.path());
+    if (!task.find()) {
+      return file;
+    }
+    DataFile source = files.get(Integer.parseInt(task.group(1)));
+    if (!source.partition().equals(describe(file).partition())) {
+      return file;
+    }
+    Map<String, String> tags = new HashMap<>(FileTags.inherited(List.of(source)));
+    tags.putAll(Scala.javaMap(file.tagsOrEmpty()));
+    return file.copyWithTags(Scala.map(tags));
+  }
+}

@@ -1,0 +1,95 @@
+package io.deltalayout.spark.ops.upkeep;
+
+import io.deltalayout.cluster.Clustering;
+import io.deltalayout.spark.delta.LayoutTransaction;
+import io.deltalayout.spark.delta.Scala;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.commands.DeltaReorgTableCommand;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.files.DelayedCommitProtocol;
+import org.apache.spark.sql.delta.stats.DeltaJobStatisticsTracker;
+import org.apache.spark.sql.delta.stats.StatisticsCollection;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.immutable.Seq;
+
+/**
+ * A transaction whose writes keep the table's order. What it reads and commits is Delta's affair.
+ */
+public final class UpkeepTransaction extends LayoutTransaction {
+  private final boolean isReorg;
+  private volatile boolean isRewriting;
+
+  public UpkeepTransaction(OptimisticTransaction fresh) {
+    super(fresh);
+    // REORG's transaction and plans are just like those of a stock compaction, and other commands
+    // run it without a plan of its own, so only the caller tells them apart.
+    isReorg =
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+            .walk(
+                calls ->
+                    calls.anyMatch(c -> c.getDeclaringClass() == DeltaReorgTableCommand.class));
+  }
+
+  @Override
+  public Seq<FileAction> writeFiles(
+      Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
+    SparkSession spark = rows.sparkSession();
+    if ((isOptimize && !isReorg) || !keepsOrder(spark)) {
+      return super.writeFiles(rows, options, isOptimize, checks);
+    }
+    Function<Dataset<Row>, Seq<FileAction>> asLaidOut =
+        laidOut -> super.writeFiles(laidOut, withoutOptimizeWrite(options), isOptimize, checks);
+    LogicalPlan plan = rows.queryExecution().analyzed();
+    if (DmlPlan.of(plan, deltaLog(), isReorg).isPresent()) {
+      isRewriting = true;
+      // The parts of the plan run as separate queries, which must agree on the time.
+      DmlPlan dml = DmlPlan.of(ComputeCurrentTime.apply(plan), deltaLog(), isReorg).orElseThrow();
+      return Scala.seq(
+          new OrderedRewrite(spark, this, dml, asLaidOut.andThen(Scala::list)).write());
+    }
+    return OrderedOptimizeWrite.of(rows, metadata(), Scala.optional(options))
+        .map(asLaidOut)
+        .orElseGet(() -> super.writeFiles(rows, options, isOptimize, checks));
+  }
+
+  private boolean keepsOrder(SparkSession spark) {
+    return Clustering.appliesTo(table(), spark.conf().get(Clustering.ENABLED_SETTING, "true"));
+  }
+
+  private Option<DeltaOptions> withoutOptimizeWrite(Option<DeltaOptions> given) {
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Scala.optional(given).ifPresent(own -> options.putAll(Scala.javaMap(own.options())));
+    options.put(DeltaOptions.OPTIMIZE_WRITE_OPTION(), "false");
+    return Option.apply(new DeltaOptions(Scala.map(options), spark().sessionState().conf()));
+  }
+
+  @Override
+  public DelayedCommitProtocol getCommitter(Path table) {
+    return isRewriting
+        ? new EncodingHints(table, metadata(), deltaDataSubdir())
+        : super.getCommitter(table);
+  }
+
+  @Override
+  public Tuple2<Option<DeltaJobStatisticsTracker>, Option<StatisticsCollection>>
+      getOptionalStatsTrackerAndStatsCollection(
+          Seq<Attribute> columns, Path table, StructType partitionSchema, Dataset<Row> rows) {
+    var delta =
+        super.getOptionalStatsTrackerAndStatsCollection(columns, table, partitionSchema, rows);
+    return isRewriting ? new Tuple2<>(delta._1().map(TalliedStats::inPlaceOf), delta._2()) : delta;
+  }
+}
