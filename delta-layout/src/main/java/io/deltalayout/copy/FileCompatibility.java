@@ -100,6 +100,18 @@ public final class FileCompatibility {
     if (!source.encryptionProperties().equals(target.encryptionProperties())) {
       return Optional.of("the tables are encrypted differently");
     }
+    List<Optional<String>> ofColumns =
+        source.fields().stream()
+            .filter(field -> !source.isPartitionColumn(field))
+            .map(
+                field ->
+                    fieldObstacle(field, field.type())
+                        .filter(unused -> field.earlierTypes().isEmpty()))
+            .toList();
+    // Every file holds some column, so then no footer can help.
+    if (!ofColumns.isEmpty() && ofColumns.stream().allMatch(Optional::isPresent)) {
+      return ofColumns.get(0);
+    }
     Map<List<String>, StoredField> sourceByPath = index(source, StoredField::path);
     return target.fields().stream()
         .filter(field -> field.filledOnWrite() && !sourceByPath.containsKey(field.path()))

@@ -4,6 +4,7 @@ import io.deltalayout.copy.Requirement;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -105,10 +106,10 @@ final class ConstraintCheck {
 
   private boolean isUnchanged(UnresolvedAttribute column) {
     String name = column.nameParts().head();
-    Optional<StructField> wanted = Fields.find(job.targetMetadata().schema(), name);
+    Optional<StructField> wanted = StoredColumns.field(job.targetMetadata().schema(), name);
     return wanted.isPresent()
         && !job.newPartitionValues().containsKey(wanted.get().name())
-        && Fields.find(job.source().schema(), name)
+        && StoredColumns.field(job.source().schema(), name)
             .filter(
                 had -> DataType.equalsIgnoreNullability(had.dataType(), wanted.get().dataType()))
             .isPresent();

@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.LiveFile;
+import io.deltalayout.spark.delta.PendingTable;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.TableRef;
@@ -45,15 +46,7 @@ record CopyJob(
   }
 
   TableInfo targetInfo() {
-    TableInfo before = target.describe(txn.snapshot());
-    return TableInfo.of(
-        before.name(),
-        before.location(),
-        before.version(),
-        targetMetadata().schemaString(),
-        Scala.list(targetMetadata().partitionColumns()),
-        before.properties(),
-        before.features());
+    return PendingTable.describe(target.name(), txn);
   }
 
   /** As a URI, which executors can be sent. */

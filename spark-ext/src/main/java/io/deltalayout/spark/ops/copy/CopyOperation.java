@@ -2,49 +2,65 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.table.StatsReader;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.util.JsonUtils;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.Option;
-import scala.collection.immutable.Map;
 
-/** A copy's entry in the target's history. */
+/** A copy's entry in the target's history. It names the source, its version and the partitions. */
 final class CopyOperation extends DeltaOperations.Operation {
-  private final java.util.Map<String, Object> parameters;
-  private final java.util.Map<String, String> metrics;
-  private final Option<String> userMetadata;
+  private final Statement statement;
+  private final Map<String, Object> parameters;
+  private final Map<String, String> metrics = new HashMap<>();
 
-  /** What the statement itself has to say in the entry. */
+  /** What the statement that ran the copy has to say in the entry. */
   record Statement(
-      String name, java.util.Map<String, Object> parameters, Option<String> userMetadata) {}
+      String name,
+      Map<String, Object> parameters,
+      Option<String> userMetadata,
+      Predicate<String> showsMetric) {
+    static Statement like(DeltaOperations.Operation deltas) {
+      return new Statement(
+          deltas.name(),
+          Scala.javaMap(deltas.parameters()),
+          deltas.userMetadata(),
+          deltas.operationMetrics()::contains);
+    }
+  }
 
   CopyOperation(
-      Statement statement,
-      CopyJob job,
-      List<CopiedPartition> partitions,
-      List<AddFile> added,
-      List<LiveFile> removed) {
+      Statement statement, CopyJob job, List<CopiedPartition> partitions, List<LiveFile> removed) {
     super(statement.name());
-    this.userMetadata = statement.userMetadata();
+    this.statement = statement;
     this.parameters = new LinkedHashMap<>(statement.parameters());
     parameters.put("source", job.sourceName());
     parameters.put("sourceVersion", job.source().version());
-    parameters.put(
-        "partitions",
-        JsonUtils.mapper()
-            .valueToTree(partitions.stream().flatMap(partition -> partition.id().stream()).toList())
-            .toString());
-    this.metrics =
-        java.util.Map.of(
-            "numFiles", Integer.toString(added.size()),
-            "numOutputBytes", sum(added, AddFile::size),
-            "numOutputRows", sum(partitions, CopiedPartition::rows),
-            "numRemovedFiles", Integer.toString(removed.size()),
-            "numRemovedBytes", sum(removed, file -> file.file().bytes()));
+    List<String> ids = partitions.stream().flatMap(partition -> partition.id().stream()).toList();
+    parameters.put("partitions", JsonUtils.mapper().valueToTree(ids).toString());
+
+    metrics.put("numFiles", sum(partitions, CopiedPartition::files));
+    metrics.put("numOutputBytes", sum(partitions, CopiedPartition::bytes));
+    metrics.put("numOutputRows", sum(partitions, CopiedPartition::rows));
+    metrics.put("numRemovedFiles", sum(partitions, CopiedPartition::removedFiles));
+    metrics.put("numRemovedBytes", sum(partitions, CopiedPartition::removedBytes));
+    // Delta's name for the rows that a write carries over from the files that it removes.
+    metrics.put("numCopiedRows", "0");
+    metrics.put("numAddedChangeFiles", "0");
+    if (removed.stream().allMatch(file -> StatsReader.rows(file.file()).isPresent())) {
+      metrics.put(
+          "numDeletedRows",
+          sum(
+              removed,
+              file -> StatsReader.rows(file.file()).orElseThrow() - file.file().deletedRows()));
+    }
+    metrics.keySet().removeIf(statement.showsMetric().negate());
   }
 
   private static <T> String sum(List<T> items, ToLongFunction<T> amount) {
@@ -52,18 +68,19 @@ final class CopyOperation extends DeltaOperations.Operation {
   }
 
   @Override
-  public Map<String, Object> parameters() {
+  public scala.collection.immutable.Map<String, Object> parameters() {
     return Scala.map(parameters);
   }
 
   @Override
-  public Map<String, String> transformMetrics(Map<String, SQLMetric> unused) {
+  public scala.collection.immutable.Map<String, String> transformMetrics(
+      scala.collection.immutable.Map<String, SQLMetric> unused) {
     return Scala.map(metrics);
   }
 
   @Override
   public Option<String> userMetadata() {
-    return userMetadata;
+    return statement.userMetadata();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.deltalayout.spark.ops.copy;
 
-import io.deltalayout.cluster.FileTags;
-import io.deltalayout.copy.FileCompatibility;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
@@ -9,18 +7,13 @@ import io.deltalayout.spark.ops.copy.CopiedPartition.Method;
 import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.Partitioning;
-import java.time.Instant;
 import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -48,9 +41,7 @@ final class CopyRunner {
 
   /** Rewritten files are counted as they are in the source. */
   CopyResult dryRun() {
-    FileMover mover = new FileMover(job);
-    Optional<Method> transfer =
-        plan.moved().stream().findFirst().map(mover::expectedMethod).map(Method::of);
+    Optional<Method> transfer = new MovedFiles(job, plan).expectedMethod().map(Method::of);
     List<Received> received = new ArrayList<>();
     for (PlannedFile file : plan.files()) {
       Method method = file.obstacle().isPresent() ? Method.REWRITE : transfer.orElseThrow();
@@ -77,9 +68,7 @@ final class CopyRunner {
     new Rewriter(job)
         .rewrite(plan.rewritten())
         .forEach(file -> receive.accept(file, Method.REWRITE));
-    new FileMover(job)
-        .move(plan.moved(), tags())
-        .forEach(moved -> receive.accept(moved.action(), Method.of(moved.method())));
+    new MovedFiles(job, plan).move((file, method) -> receive.accept(file, Method.of(method)));
 
     List<Action> actions = new ArrayList<>(otherActions);
     actions.addAll(added);
@@ -89,26 +78,9 @@ final class CopyRunner {
     long version =
         job.txn()
             .commit(
-                Scala.seq(actions),
-                new CopyOperation(statement, job, partitions, added, plan.removed()));
+                Scala.seq(actions), new CopyOperation(statement, job, partitions, plan.removed()));
     job.target().refreshCaches();
     return new CopyResult(OptionalLong.of(version), partitions);
-  }
-
-  /** Files that arrive now do so a microsecond apart, and so keep the order that they had. */
-  private Function<PlannedFile, Map<String, String>> tags() {
-    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-    IdentityHashMap<PlannedFile, Long> arrivals = new IdentityHashMap<>();
-    plan.files().forEach(file -> arrivals.put(file, now + arrivals.size()));
-    return file -> {
-      Map<String, String> tags = new HashMap<>(file.source().file().tags());
-      tags.keySet().retainAll(Set.of(FileCompatibility.ICEBERG_TAG));
-      tags.putAll(
-          plan.keepsLayout()
-              ? FileTags.inherited(List.of(file.source().file()))
-              : Map.of("INSERTION_TIME", String.valueOf(arrivals.get(file))));
-      return tags;
-    };
   }
 
   private List<CopiedPartition> summary(List<Received> received) {

@@ -1,111 +1,94 @@
 package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
 import io.deltalayout.storage.FileTransfer;
-import io.deltalayout.table.DataFile;
-import io.deltalayout.table.StatsReader;
 import java.io.Serializable;
 import java.net.URI;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.delta.DeltaConfigs;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.NoMapping$;
-import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.jspecify.annotations.Nullable;
 
-/** Puts files into the target's folder unchanged, under new names. */
-final class FileMover {
+/**
+ * Puts files into a table's folder unchanged, under new names, where Delta's writer would.
+ *
+ * @param hadoop must reach the files as well as the table
+ * @param metadata the table's, as the commit will leave it
+ */
+public record FileMover(
+    SparkSession spark, Configuration hadoop, DeltaLog table, Metadata metadata) {
   private static final String LINK_SETTING = "spark.deltalayout.copy.link.enabled";
 
-  private final CopyJob job;
-  private final boolean mayLink;
-
-  FileMover(CopyJob job) {
-    this.job = job;
-    this.mayLink = Boolean.parseBoolean(job.spark().conf().get(LINK_SETTING, "true"));
-  }
-
-  /** A file in the target's folder that no commit names yet. */
-  record Moved(AddFile action, FileTransfer.Method method) {}
-
-  private record Order(URI source, String folder) implements Serializable {}
-
-  private record Receipt(String name, FileTransfer.Method method) implements Serializable {}
-
-  /** Judged by one file: they share a table's folder, unless it is a shallow clone. */
-  FileTransfer.Method expectedMethod(PlannedFile file) {
-    return Scala.unchecked(
-        () ->
-            new FileTransfer(job.hadoopConf(), mayLink)
-                .expectedMethod(
-                    new Path(job.locationOf(file.source())), job.txn().deltaLog().dataPath()));
-  }
+  /**
+   * A file to move.
+   *
+   * @param partitionValues in the table, as its log will have them, in the order of its columns
+   */
+  public record Order(URI source, long bytes, Map<String, @Nullable String> partitionValues) {}
 
   /**
-   * @param tags of each file's action
+   * A file in the table's folder that no commit names yet.
+   *
+   * @param path as the log will have it
    */
-  List<Moved> move(List<PlannedFile> files, Function<PlannedFile, Map<String, String>> tags) {
-    if (files.isEmpty()) {
-      return List.of();
-    }
-    Function<PlannedFile, String> folderOf = folders();
-    List<Order> orders =
-        files.stream().map(f -> new Order(job.locationOf(f.source()), folderOf.apply(f))).toList();
-    long bytes =
-        job.readingSource(() -> expectedMethod(files.get(0))) == FileTransfer.Method.LINK
-            ? 0
-            : files.stream().mapToLong(file -> file.source().file().bytes()).sum();
-    PerFile.Call<Order, Receipt> transfer =
-        transferInto(job.txn().deltaLog().dataPath().toUri(), mayLink);
-    List<Receipt> receipts = job.readingSource(() -> PerFile.map(job, orders, bytes, transfer));
-    long now = System.currentTimeMillis();
-    List<Moved> moved = new ArrayList<>();
-    for (int i = 0; i < files.size(); i++) {
-      PlannedFile file = files.get(i);
-      DataFile source = file.source().file();
-      AddFile action =
-          NewFile.action(
-              new Path(receipts.get(i).name()).toUri().toString(),
-              file.partitionValues(),
-              source.bytes(),
-              now,
-              StatsReader.rows(source).isPresent()
-                  ? source.statsJson().orElseThrow()
-                  : "{\"numRecords\":" + file.rows() + "}",
-              tags.apply(file));
-      moved.add(new Moved(action, receipts.get(i).method()));
-    }
-    return moved;
+  public record Moved(String path, FileTransfer.Method method) implements Serializable {}
+
+  private record Task(URI source, String folder) implements Serializable {}
+
+  FileTransfer.Method expectedMethod(URI source) {
+    FileTransfer transfer = new FileTransfer(hadoop, mayLink());
+    return Scala.unchecked(() -> transfer.expectedMethod(new Path(source), table.dataPath()));
   }
 
-  private static PerFile.Call<Order, Receipt> transferInto(URI table, boolean mayLink) {
-    return (order, hadoop) -> {
+  /** Returns the new files in the order of the old. */
+  public List<Moved> move(List<Order> orders) {
+    if (orders.isEmpty()) {
+      return List.of();
+    }
+    List<Task> tasks =
+        orders.stream().map(order -> new Task(order.source(), folder(order))).toList();
+    // One file stands for all: they share a table's folder, unless it is a shallow clone.
+    boolean links = expectedMethod(orders.get(0).source()) == FileTransfer.Method.LINK;
+    long bytes = links ? 0 : orders.stream().mapToLong(Order::bytes).sum();
+    return PerFile.map(
+        spark, hadoop, tasks, bytes, transferInto(table.dataPath().toUri(), mayLink()));
+  }
+
+  private boolean mayLink() {
+    return Boolean.parseBoolean(spark.conf().get(LINK_SETTING, "true"));
+  }
+
+  private static PerFile.Call<Task, Moved> transferInto(URI table, boolean mayLink) {
+    return (task, hadoop) -> {
       // Named in the attempt, so that a retried or speculative task never writes to a used name.
-      String name = order.folder() + "part-00000-" + UUID.randomUUID() + ".c000.parquet";
+      Path name = new Path(task.folder() + "part-00000-" + UUID.randomUUID() + ".c000.parquet");
       Path target = new Path(new Path(table), name);
-      return new Receipt(
-          name, new FileTransfer(hadoop, mayLink).copy(new Path(order.source()), target));
+      return new Moved(
+          name.toUri().toString(),
+          new FileTransfer(hadoop, mayLink).copy(new Path(task.source()), target));
     };
   }
 
-  /** Where Delta's own writer would put a file: empty, or ending in a slash. */
-  private Function<PlannedFile, String> folders() {
-    Metadata table = job.targetMetadata();
-    if (table.columnMappingMode() != NoMapping$.MODULE$
-        || (Boolean) DeltaConfigs.RANDOMIZE_FILE_PREFIXES().fromMetaData(table)) {
-      int length = (Integer) DeltaConfigs.RANDOM_PREFIX_LENGTH().fromMetaData(table);
-      return file -> org.apache.spark.sql.delta.util.Utils.getRandomPrefix(length) + "/";
+  /** Empty, or ending in a slash. */
+  private String folder(Order order) {
+    if (metadata.columnMappingMode() != NoMapping$.MODULE$
+        || (Boolean) DeltaConfigs.RANDOMIZE_FILE_PREFIXES().fromMetaData(metadata)) {
+      int length = (Integer) DeltaConfigs.RANDOM_PREFIX_LENGTH().fromMetaData(metadata);
+      return org.apache.spark.sql.delta.util.Utils.getRandomPrefix(length) + "/";
     }
-    return file ->
-        file.partitionValues().entrySet().stream()
-            .map(e -> ExternalCatalogUtils.getPartitionPathString(e.getKey(), e.getValue()) + "/")
-            .collect(Collectors.joining());
+    return order.partitionValues().entrySet().stream()
+        .map(
+            value ->
+                ExternalCatalogUtils.getPartitionPathString(value.getKey(), value.getValue()) + "/")
+        .collect(Collectors.joining());
   }
 }

@@ -24,8 +24,12 @@ import org.apache.spark.sql.types.StructType;
  */
 record Footer(String schemaJson, long rows) implements Serializable {
   static Map<URI, Footer> read(CopyJob job, List<LiveFile> files) {
+    if (files.isEmpty()) {
+      return Map.of();
+    }
     List<URI> paths = files.stream().map(job::locationOf).toList();
-    List<Footer> footers = job.readingSource(() -> PerFile.map(job, paths, 0, Footer::read));
+    List<Footer> footers =
+        job.readingSource(() -> PerFile.map(job.spark(), job.hadoopConf(), paths, 0, Footer::read));
     Map<URI, Footer> byPath = new HashMap<>();
     for (int i = 0; i < paths.size(); i++) {
       byPath.put(paths.get(i), footers.get(i));

@@ -136,7 +136,8 @@ public record PartitionCopy(
     parameters.put("mode", options.mode().toString());
     parameters.put("deleteMissing", options.deleteMissing());
     parameters.put("onSchemaChange", options.onSchemaChange().toString());
-    return new CopyOperation.Statement("COPY PARTITIONS", parameters, Option.empty());
+    return new CopyOperation.Statement(
+        "COPY PARTITIONS", parameters, Option.empty(), metric -> true);
   }
 
   private LayoutException refusal(String causeAndWayOut) {

@@ -2,14 +2,11 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.PartitionFilters;
-import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TimePartition;
-import io.deltalayout.table.TimePartitioning;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,20 +58,20 @@ final class PartitionPairing {
     requirePairing();
     Map<String, Expression> values = new LinkedHashMap<>();
     if (redates()) {
-      LocalDateTime start =
+      TimePartition time =
           target
               .decorator()
-              .flatMap(TimePartition::start)
+              .filter(named -> named.start().isPresent())
               .orElseThrow(
                   () -> refusal("an ingestion time is never NULL. Name a real partition."));
-      values.put(TimePartitioning.DATE_COLUMN, Plans.literal(start.toLocalDate()));
-      if (to.decoratorUnit().equals(Optional.of(PartitionUnit.HOURS))) {
-        values.put(TimePartitioning.HOUR_COLUMN, Plans.literal(start.getHour()));
+      for (Expression value : StoredColumns.values(time)) {
+        values.put(to.columns().get(values.size()).name(), value);
       }
     }
     for (io.deltalayout.table.Column column : to.ordinaryColumns()) {
       DataType wanted = targetSnapshot.schema().apply(column.name()).dataType();
-      DataType had = Fields.find(sourceSnapshot.schema(), column.name()).orElseThrow().dataType();
+      DataType had =
+          StoredColumns.field(sourceSnapshot.schema(), column.name()).orElseThrow().dataType();
       if (!had.equals(wanted)) {
         if (!survivesAsText(wanted)) {
           throw refusal(

@@ -8,16 +8,18 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** Runs a storage call for each of many files: on the driver while that is quicker than a job. */
-final class PerFile {
+public final class PerFile {
   private static final int MAX_DRIVER_FILES = 256;
   private static final long MAX_DRIVER_BYTES = 256 * ByteSize.MB;
 
   private PerFile() {}
 
-  interface Call<T, R> extends Serializable {
+  /** A storage call on one item, which may be sent to an executor. */
+  public interface Call<T, R> extends Serializable {
     R apply(T item, Configuration hadoop) throws IOException;
   }
 
@@ -26,15 +28,16 @@ final class PerFile {
    *
    * @param bytes how much all the calls together will read
    */
-  static <T, R> List<R> map(CopyJob job, List<T> items, long bytes, Call<T, R> call) {
+  public static <T, R> List<R> map(
+      SparkSession spark, Configuration hadoop, List<T> items, long bytes, Call<T, R> call) {
     if (items.isEmpty()) {
       return List.of();
     }
-    Configuration hadoop = job.hadoopConf();
+
     if (items.size() <= MAX_DRIVER_FILES && bytes <= MAX_DRIVER_BYTES) {
       return Parallel.map(items, item -> call.apply(item, hadoop));
     }
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(job.spark().sparkContext());
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     // A task is retried whole, so none gets more than the driver would have done alone.
     long tasks =
         Math.max(

@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.copy.Requirement;
 import io.deltalayout.copy.Requirement.Kind;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import java.math.BigDecimal;
@@ -74,7 +75,7 @@ final class Requirements {
       return column(cast.child());
     }
     if (value instanceof Attribute column) {
-      return Fields.find(sourceSchema, column.name())
+      return StoredColumns.field(sourceSchema, column.name())
           .filter(had -> had.dataType().equals(column.dataType()))
           .flatMap(had -> source.schema().find(had.name()));
     }

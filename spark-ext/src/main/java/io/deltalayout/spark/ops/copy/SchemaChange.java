@@ -2,6 +2,8 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.copy.CopyOptions.OnSchemaChange;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.ops.copy.SchemaDifference.Field;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.SqlText;
@@ -60,7 +62,10 @@ final class SchemaChange {
         "the target lacks columns %s. Set onSchemaChange to append_new_columns or ignore.");
     refuseIfAny(
         Arrays.stream(target.schema().fields())
-            .filter(f -> Fields.refusesGivenValues(f) && Fields.find(source, f.name()).isPresent())
+            .filter(
+                f ->
+                    Fields.refusesGivenValues(f)
+                        && StoredColumns.field(source, f.name()).isPresent())
             .map(StructField::name)
             .toList(),
         "the target always generates identity columns %s. Use an INSERT that leaves them out.");
@@ -75,7 +80,9 @@ final class SchemaChange {
     if (drops || policy == OnSchemaChange.APPEND_NEW_COLUMNS) {
       StructType merged = SchemaDifference.merged(source, target.schema(), drops);
       if (!merged.equals(target.schema())) {
-        job.txn().updateMetadata(withSchema(target, merged), false);
+        job.txn()
+            .updateMetadata(
+                Snapshots.with(target, merged, Scala.javaMap(target.configuration())), false);
       }
     }
   }
@@ -128,17 +135,5 @@ final class SchemaChange {
     if (!columns.isEmpty()) {
       throw job.refusal(message.replace("%s", columns.toString()));
     }
-  }
-
-  private static Metadata withSchema(Metadata table, StructType schema) {
-    return table.copy(
-        table.id(),
-        table.name(),
-        table.description(),
-        table.format(),
-        schema.json(),
-        table.partitionColumns(),
-        table.configuration(),
-        table.createdTime());
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.StoredColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,12 +38,12 @@ record SchemaDifference(List<Field> extra, List<Field> missing, List<Field> rety
   private void compareFields(List<String> parent, StructType source, StructType target) {
     for (StructField had : source.fields()) {
       Field field = field(parent, had);
-      Fields.find(target, had.name())
+      StoredColumns.field(target, had.name())
           .ifPresentOrElse(
               wanted -> compare(field, had.dataType(), wanted.dataType()), () -> extra.add(field));
     }
     Arrays.stream(target.fields())
-        .filter(wanted -> Fields.find(source, wanted.name()).isEmpty())
+        .filter(wanted -> StoredColumns.field(source, wanted.name()).isEmpty())
         .forEach(wanted -> missing.add(field(parent, wanted)));
   }
 
@@ -71,7 +72,7 @@ record SchemaDifference(List<Field> extra, List<Field> missing, List<Field> rety
   static StructType merged(StructType source, StructType target, boolean dropsMissing) {
     List<StructField> fields = new ArrayList<>();
     for (StructField kept : target.fields()) {
-      Optional<StructField> had = Fields.find(source, kept.name());
+      Optional<StructField> had = StoredColumns.field(source, kept.name());
       if (had.isPresent() || !dropsMissing) {
         DataType type =
             had.map(field -> merged(field.dataType(), kept.dataType(), dropsMissing))
@@ -80,7 +81,7 @@ record SchemaDifference(List<Field> extra, List<Field> missing, List<Field> rety
       }
     }
     for (StructField had : source.fields()) {
-      if (Fields.find(target, had.name()).isEmpty()) {
+      if (StoredColumns.field(target, had.name()).isEmpty()) {
         // SQL's spelling of a type leaves out the source's physical names and ids.
         DataType plain = DataType.fromDDL(had.dataType().asNullable().sql());
         fields.add(DataTypes.createStructField(had.name(), plain, true));

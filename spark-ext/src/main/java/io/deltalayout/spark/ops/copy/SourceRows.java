@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +46,10 @@ final class SourceRows {
     for (StructField wanted : job.targetMetadata().schema().fields()) {
       Optional.ofNullable(job.newPartitionValues().get(wanted.name()))
           .map(Plans::column)
-          .or(() -> Fields.find(rows.schema(), wanted.name()).map(had -> converted(had, wanted)))
+          .or(
+              () ->
+                  StoredColumns.field(rows.schema(), wanted.name())
+                      .map(had -> converted(had, wanted)))
           .or(() -> valueOfMissing(wanted))
           .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
     }
@@ -94,7 +98,7 @@ final class SourceRows {
   }
 
   private static Column convertField(Column struct, StructType had, StructField wanted) {
-    return Fields.find(had, wanted.name())
+    return StoredColumns.field(had, wanted.name())
         .map(field -> convert(struct.getField(field.name()), field.dataType(), wanted.dataType()))
         .orElse(functions.lit(null).cast(wanted.dataType().asNullable()));
   }

@@ -1,0 +1,40 @@
+package io.deltalayout.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltalayout.spark.testing.Session;
+import io.deltalayout.spark.testing.SharedData;
+import io.deltalayout.table.SqlText;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Tables that other writers and old versions made. */
+class CopyRealTablesTest {
+  private final Session db = Session.layout();
+
+  static List<String> partitionedTables() {
+    return SharedData.tables("partitioned(");
+  }
+
+  @ParameterizedTest
+  @MethodSource("partitionedTables")
+  void copiesIntoANewTableWithEqualRows(String name, @TempDir Path folder) throws IOException {
+    String source = "delta." + SqlText.identifier(SharedData.copyOfTable(name, folder).toString());
+    String partitionedBy =
+        String.join(
+            ", ", db.table(source).describe(db.table(source).snapshot()).partitioning().sqlItems());
+    db.run(
+        "CREATE TABLE t (%s) USING delta PARTITIONED BY (%s)"
+            .formatted(db.sql("TABLE " + source).schema().toDDL(), partitionedBy),
+        "COPY PARTITIONS FROM %s TO t".formatted(source));
+
+    Session stock = Session.stock();
+    assertThat(stock.rows("SELECT to_json(struct(*)) FROM " + db.path("t")))
+        .isNotEmpty()
+        .isEqualTo(stock.rows("SELECT to_json(struct(*)) FROM " + source));
+  }
+}
