@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tables that other writers and old versions made. */
 class CopyRealTablesTest {
-  private final Session db = Session.layout();
+  private static final Session DB = Session.layout();
+  private static final Session STOCK = Session.stock();
 
   static List<String> partitionedTables() {
     return SharedData.tables("partitioned(");
@@ -26,15 +27,15 @@ class CopyRealTablesTest {
     String source = "delta." + SqlText.identifier(SharedData.copyOfTable(name, folder).toString());
     String partitionedBy =
         String.join(
-            ", ", db.table(source).describe(db.table(source).snapshot()).partitioning().sqlItems());
-    db.run(
+            ", ", DB.table(source).describe(DB.table(source).snapshot()).partitioning().sqlItems());
+    DB.run(
+        "DROP TABLE IF EXISTS t",
         "CREATE TABLE t (%s) USING delta PARTITIONED BY (%s)"
-            .formatted(db.sql("TABLE " + source).schema().toDDL(), partitionedBy),
+            .formatted(DB.sql("TABLE " + source).schema().toDDL(), partitionedBy),
         "COPY PARTITIONS FROM %s TO t".formatted(source));
 
-    Session stock = Session.stock();
-    assertThat(stock.rows("SELECT to_json(struct(*)) FROM " + db.path("t")))
+    assertThat(STOCK.rows("SELECT to_json(struct(*)) FROM " + DB.path("t")))
         .isNotEmpty()
-        .isEqualTo(stock.rows("SELECT to_json(struct(*)) FROM " + source));
+        .isEqualTo(STOCK.rows("SELECT to_json(struct(*)) FROM " + source));
   }
 }

@@ -84,8 +84,9 @@ final class ConstraintCheck {
   private List<PlannedFile> unproven(Rule rule, boolean alsoInSource, List<PlannedFile> files) {
     boolean sameValues =
         alsoInSource
-            && Scala.<Attribute>list(rule.condition().references().toSeq()).stream()
-                .allMatch(used -> used instanceof UnresolvedAttribute name && isUnchanged(name));
+            && Scala.<Expression>list(rule.condition().collectLeaves()).stream()
+                .allMatch(
+                    leaf -> !(leaf instanceof UnresolvedAttribute column) || isUnchanged(column));
     if (sameValues && rule.condition() instanceof IsNotNull) {
       return List.of();
     }
