@@ -103,6 +103,25 @@
       <artifactId>compress-lzf</artifactId>
       <version>1.1.2</version>
     </dependency>
+    <dependency>
+      <!-- For server-side copies, where the cluster has S3A. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>bundle</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3-transfer-manager</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -209,7 +228,7 @@
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-aws</artifactId>
           <version>${hadoop.version}</version>
-          <scope>runtime</scope>
+          <scope>compile</scope>
           <optional>true</optional>
           <exclusions>
             <!-- The whole SDK is 600 MB; the modules below are what S3A uses. -->
@@ -223,7 +242,7 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>s3-transfer-manager</artifactId>
           <version>${aws.version}</version>
-          <scope>runtime</scope>
+          <scope>compile</scope>
           <optional>true</optional>
         </dependency>
         <dependency>

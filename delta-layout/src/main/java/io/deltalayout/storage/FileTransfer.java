@@ -28,7 +28,7 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
     if (linksBetween(source, targetFolder) && HardLinks.sameVolume(source, targetFolder)) {
       return Method.LINK;
     }
-    return Method.BYTE_COPY;
+    return isOnS3(source) && isOnS3(targetFolder) ? Method.SERVER_COPY : Method.BYTE_COPY;
   }
 
   /**
@@ -41,12 +41,26 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
     if (linksBetween(source, target) && HardLinks.tryLink(source, target, hadoop)) {
       return Method.LINK;
     }
+    FileSystem sourceFiles = source.getFileSystem(hadoop);
     FileSystem targetFiles = target.getFileSystem(hadoop);
-    try (InputStream in = source.getFileSystem(hadoop).open(source);
-        OutputStream out = targetFiles.create(target, false)) {
+    if (isOnS3(source)
+        && isOnS3(target)
+        && S3Copy.tryCopy(sourceFiles, source, targetFiles, target)) {
+      return Method.SERVER_COPY;
+    }
+    // Overwrites, since a server-side copy may have landed and reported failure.
+    try (InputStream in = sourceFiles.open(source);
+        OutputStream out = targetFiles.create(target, true)) {
       IOUtils.copyBytes(in, out, BUFFER_BYTES);
     }
     return Method.BYTE_COPY;
+  }
+
+  /** S3A has had the calls that {@link S3Copy} makes since Hadoop 3.4.1, when it gained a store. */
+  private boolean isOnS3(Path path) throws IOException {
+    Class<?> files = path.getFileSystem(hadoop).getClass();
+    return files.getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")
+        && files.getResource("S3AStore.class") != null;
   }
 
   private boolean linksBetween(Path source, Path target) {
