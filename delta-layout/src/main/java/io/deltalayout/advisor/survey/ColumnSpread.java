@@ -23,6 +23,8 @@ public final class ColumnSpread {
   /** Each point stands for an equal share of the bytes; 2^17 give an hour of ten years its own. */
   public static final int POINTS = 1 << 17;
 
+  private static final double GOLDEN_RATIO = 1.618033988749895;
+
   private final Column column;
   private final Axis axis;
   private final List<SampledFile> sample;
@@ -114,8 +116,10 @@ public final class ColumnSpread {
       bytesSoFar += sample.get(i).standsForBytes();
       int count = (int) Math.round(bytesSoFar / bytes * points.length) - filled;
       Span span = spans.get(i).orElseThrow();
+      // Files with one and the same range must not pile their points on the same spots.
+      double phase = (i + 1) * GOLDEN_RATIO % 1;
       for (int point = 0; point < count; point++) {
-        points[filled++] = span.low() + (span.high() - span.low()) * (point + 0.5) / count;
+        points[filled++] = span.low() + (span.high() - span.low()) * (point + phase) / count;
       }
     }
     Arrays.sort(points);

@@ -19,7 +19,7 @@ final class TimeBuckets {
   /** The bytes of each partition that holds any. */
   static long[] sizes(Survey survey, ColumnSpread time, PartitionUnit unit) {
     double step = survey.isSampled() ? (double) SMOOTHED_FILES / survey.sample().size() : 0;
-    double bytesPerPoint = (double) survey.bytes() / ColumnSpread.POINTS;
+
     LongStream.Builder sizes = LongStream.builder();
     Span bucket = Span.ALL;
     int first = 0;
@@ -27,13 +27,18 @@ final class TimeBuckets {
       double micros = smoothed(time, (point + 0.5) / ColumnSpread.POINTS, step);
       if (point == 0 || micros > bucket.high()) {
         if (point > 0) {
-          sizes.add(Math.round((point - first) * bytesPerPoint));
+          sizes.add(bytesOf(point - first, survey));
         }
         bucket = holding(micros, unit);
         first = point;
       }
     }
-    return sizes.add(Math.round((ColumnSpread.POINTS - first) * bytesPerPoint)).build().toArray();
+    return sizes.add(bytesOf(ColumnSpread.POINTS - first, survey)).build().toArray();
+  }
+
+  /** Rounds down, so that a partition just under a limit is never taken for one over it. */
+  private static long bytesOf(int points, Survey survey) {
+    return Math.round(Math.max(points - 1, 0.5) / ColumnSpread.POINTS * survey.bytes());
   }
 
   private static double smoothed(ColumnSpread time, double share, double step) {

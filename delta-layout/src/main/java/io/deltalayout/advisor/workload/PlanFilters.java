@@ -17,7 +17,7 @@ final class PlanFilters {
       Pattern.compile("\\((cast\\()?" + ATTRIBUTE + "( as date\\))? (<=>|[<>]=?|=) ([^()#]*+)\\)");
   private static final Pattern IN =
       Pattern.compile(
-          "(\\w++)#\\d++L?((?:\\.\\w++)*+) IN(?: \\(([^()#]*+)\\)|SET ([^()#]*+(?=\\)|$)))");
+          "(\\w++)#\\d++L?((?:\\.\\w++)*+) IN(?: \\(([^()#]*+)\\)|SET ([^()#]*)(?=\\)|, |$))");
 
   private PlanFilters() {}
 

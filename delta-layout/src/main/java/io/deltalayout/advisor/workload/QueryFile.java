@@ -20,7 +20,7 @@ public final class QueryFile {
       words(
           "select distinct from where and or not in between like is on using join by as having"
               + " union all intersect except case when then else set into limit , . = == < > <= >="
-              + " <> != + - * / ( ::");
+              + " <> != + - * / ::");
 
   /** None of these begins a statement. */
   private static final Set<String> CONTINUATIONS =
