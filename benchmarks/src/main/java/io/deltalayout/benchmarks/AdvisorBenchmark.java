@@ -1,20 +1,21 @@
 package io.deltalayout.benchmarks;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.delta.catalog.DeltaCatalog;
-import org.apache.spark.sql.delta.DeltaLog;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.catalog.DeltaCatalog;
+import org.apache.spark.sql.functions;
 
 /**
  * The advisor's full report in a 1 GB heap, beside a Spark job that only sums each partition's
@@ -41,7 +42,8 @@ public final class AdvisorBenchmark {
     double spark = Timing.median(() -> sparkSizes(table), job -> printed.add(output(job)));
     String sums = printed.get(0).strip();
     double ours =
-        Timing.median(() -> advise(table.toString(), "--format", "json"), job -> printed.add(0, output(job)));
+        Timing.median(
+            () -> advise(table.toString(), "--format", "json"), job -> printed.add(0, output(job)));
     JsonNode report = new ObjectMapper().readTree(printed.get(0)).at("/tables/0");
     String totals =
         Stream.of("partitionCount", "totalFiles", "totalBytes")

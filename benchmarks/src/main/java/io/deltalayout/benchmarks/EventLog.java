@@ -1,5 +1,6 @@
 package io.deltalayout.benchmarks;
 
+import org.apache.spark.sql.functions;
 import java.time.temporal.ChronoUnit;
 import org.apache.spark.sql.delta.DeltaLog;
 import java.time.Duration;

@@ -84,7 +84,7 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
         Optional.of(plan.layout()).filter(unused -> !plan.steps().isEmpty()),
         facts.growth(),
         workload,
-        Notes.of(facts, !findings.isEmpty()),
+        Notes.of(facts, subject.caveats(), !findings.isEmpty()),
         Distributions.of(facts));
   }
 

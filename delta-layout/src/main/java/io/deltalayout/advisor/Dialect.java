@@ -1,5 +1,6 @@
 package io.deltalayout.advisor;
 
+import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.SqlText;
@@ -12,12 +13,11 @@ public enum Dialect {
   /** Spark with Delta Layout's extension. */
   DELTA_LAYOUT {
     @Override
-    Optional<String> repartition(String table, Partitioning target) {
-      return Optional.of(
-          target.isPartitioned()
-              ? "ALTER TABLE %s PARTITIONED BY (%s)"
-                  .formatted(table, String.join(", ", target.sqlItems()))
-              : "ALTER TABLE %s NOT PARTITIONED".formatted(table));
+    String repartition(String table, Partitioning from, Layout to) {
+      Partitioning target = to.partitioning();
+      return target.isPartitioned()
+              ? "ALTER TABLE %s PARTITIONED BY (%s)".formatted(table, String.join(", ", target.sqlItems()))
+              : "ALTER TABLE %s NOT PARTITIONED".formatted(table);
     }
 
     @Override
@@ -26,11 +26,12 @@ public enum Dialect {
     }
   },
 
-  /** Databricks, or any Delta without the extension. */
+  /** Databricks, where partitioning changes in place only to liquid clustering. */
   DATABRICKS {
     @Override
-    Optional<String> repartition(String table, Partitioning target) {
-      return Optional.empty();
+    String repartition(String table, Partitioning from, Layout to) {
+      return "ALTER TABLE %s %sCLUSTER BY (%s)"
+          .formatted(table, from.isPartitioned() ? "REPLACE PARTITIONED BY WITH " : "", names(to.zOrder()));
     }
 
     @Override
@@ -39,8 +40,7 @@ public enum Dialect {
     }
   };
 
-  /** Empty if no statement does this and keeps all else about the table. */
-  abstract Optional<String> repartition(String table, Partitioning target);
+  abstract String repartition(String table, Partitioning from, Layout to);
 
   abstract String recomputeStatistics(String table);
 

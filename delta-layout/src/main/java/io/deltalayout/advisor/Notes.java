@@ -12,10 +12,10 @@ import java.util.List;
 final class Notes {
   private Notes() {}
 
-  static List<String> of(Assessment facts, boolean hasFindings) {
+  static List<String> of(Assessment facts, List<String> caveats, boolean hasFindings) {
     Survey survey = facts.survey();
     WhatIf whatIf = facts.whatIf();
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(caveats);
     if (survey.files().isEmpty()) {
       return notes;
     }

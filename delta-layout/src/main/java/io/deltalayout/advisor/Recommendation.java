@@ -1,5 +1,7 @@
 package io.deltalayout.advisor;
 
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.advisor.whatif.TimeOrder;
 import io.deltalayout.advisor.Rule.Remedy;
 import io.deltalayout.advisor.rules.MissingStatistics;
 import io.deltalayout.advisor.rules.SmallTablePartitioned;
@@ -8,6 +10,7 @@ import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.log.History;
+import io.deltalayout.repartition.PartitionChange;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.Partitioning;
@@ -33,6 +36,10 @@ final class Recommendation {
   private final List<Step> steps = new ArrayList<>();
   private final Map<Remedy, String> fixes = new EnumMap<>(Remedy.class);
   private final Layout layout;
+
+/** Whether the table has liquid clustering by the time that OPTIMIZE runs. */
+private final boolean isLiquid;
+
   private String whyNoRepartition = "";
 
   /**
@@ -44,9 +51,9 @@ final class Recommendation {
     this.needs = needs;
     this.table = table;
     this.dialect = dialect;
-    Partitioning partitioning =
-        needs.contains(Remedy.REPARTITION) ? repartition(history) : facts.partitioning();
-    Layout usual = usualLayout(partitioning);
+    Optional<Layout> changed = needs.contains(Remedy.REPARTITION) ? repartition(history) : Optional.empty();
+    this.isLiquid = facts.table().hasLiquidClustering() || (changed.isPresent() && dialect == Dialect.DATABRICKS);
+    Layout usual = changed.orElseGet(() -> usualLayout(facts.partitioning()));
     Optional<Layout> better = zOrderThatPays(usual);
     this.layout = better.orElse(usual);
     if (needs.contains(Remedy.COLLECT_STATISTICS)) {
@@ -78,36 +85,40 @@ final class Recommendation {
     Arrays.stream(remedies).forEach(remedy -> fixes.putIfAbsent(remedy, sql));
   }
 
-  /** Returns the partitioning that the table has afterwards. */
-  private Partitioning repartition(History history) {
-    Partitioning target = target();
-    if (target.equals(facts.partitioning())) {
+  /** Returns the new layout, unless there is none or the change is not safe. */
+  private Optional<Layout> repartition(History history) {
+    Layout target = dialect == Dialect.DATABRICKS ? liquidLayout() : usualLayout(bestPartitioning());
+    Partitioning partitioning = target.partitioning();
+    if (partitioning.isPartitioned() && partitioning.equals(facts.partitioning())) {
       whyNoRepartition = " No other time unit would do better.";
-      return target;
+      return Optional.empty();
     }
-    PartitionChange change = new PartitionChange(facts.table(), target);
-    Optional<String> sql = dialect.repartition(table, target);
-    Optional<String> refusal =
-        change
-            .obstacle()
-            .or(() -> change.danger(history).map(danger -> "it needs FORCE, because " + danger))
-            .or(
-                () ->
-                    Optional.of("here only replacing the table does that")
-                        .filter(unused -> sql.isEmpty()));
     String goal =
-        target.isPartitioned()
-            ? "Partitioning by " + Layout.describe(target)
-            : "Removing the partitioning";
+        dialect == Dialect.DATABRICKS
+            ? "Moving to liquid clustering"
+            : partitioning.isPartitioned() ? "Partitioning by " + Layout.describe(partitioning) : "Removing the partitioning";
+    PartitionChange change = new PartitionChange(facts.table(), partitioning, false);
+    String risk = dialect == Dialect.DATABRICKS ? "it is unsafe, because " : "it needs FORCE, because ";
+    Optional<String> refusal = change.obstacle().or(() -> change.danger(history).map(risk::concat));
     if (refusal.isPresent()) {
       whyNoRepartition = " %s would help, but has no fix: %s.".formatted(goal, refusal.get());
-      return facts.partitioning();
+      return Optional.empty();
     }
-    add(sql.orElseThrow(), goal + consequences(target), Remedy.REPARTITION);
-    return target;
+    add(dialect.repartition(table, facts.partitioning(), target), goal + consequences(partitioning), Remedy.REPARTITION);
+    return Optional.of(target);
   }
 
-  private Partitioning target() {
+  /** Clusters by time, and by whatever the table was partitioned by. */
+  private Layout liquidLayout() {
+    return new Layout(
+        Partitioning.NONE,
+        Stream.concat(facts.whatIf().time().map(ColumnSpread::column).stream(), facts.partitioning().columns().stream())
+            .distinct()
+            .limit(LayoutProperty.MAX_ZORDER_COLUMNS)
+            .toList());
+  }
+
+  private Partitioning bestPartitioning() {
     boolean small =
         facts.survey().bytes() < facts.limit(Threshold.MIN_TABLE_SIZE)
             && !facts.ignores(SmallTablePartitioned.NAME);
@@ -119,6 +130,10 @@ final class Recommendation {
   }
 
   private String consequences(Partitioning target) {
+    if (dialect == Dialect.DATABRICKS) {
+      String runtime = facts.partitioning().isPartitioned() ? " needs Databricks Runtime 18.1, and" : "";
+      return runtime + " raises the table's protocol to writer version 7.";
+    }
     String text =
         " takes one commit. It conflicts with concurrent writes, and streams need a new checkpoint.";
     if (facts.partitioning().isByIngestion() && !target.isByIngestion()) {
@@ -126,7 +141,7 @@ final class Recommendation {
           " The pseudo columns go, and layout_date becomes an ordinary column for jobs to fill.";
     }
     if (target.time().filter(time -> !time.isByIngestion()).isPresent()) {
-      text += " It adds a generated column, which needs writer version 4.";
+      text += " It adds a generated column, a feature that every writer then needs.";
     }
     return text;
   }
@@ -147,8 +162,7 @@ final class Recommendation {
   private Optional<Layout> zOrderThatPays(Layout usual) {
     WhatIf whatIf = facts.whatIf();
     boolean repartitions = fixes.containsKey(Remedy.REPARTITION);
-    if (facts.table().hasLiquidClustering()
-        || facts.isTiny()
+    if (isLiquid || facts.isTiny()
         || (facts.workload().scans().isEmpty() && !repartitions)) {
       return Optional.empty();
     }
@@ -203,11 +217,9 @@ final class Recommendation {
       return;
     }
     // A Z-order of one column is a sort, which serves where OPTIMIZE could not find the column.
-    boolean namesTime =
-        restores
-            && layout.zOrder().isEmpty()
-            && !facts.whatIf().order().orElseThrow().isKnownToOptimize();
-    List<Column> order = namesTime ? List.of(timeColumn()) : layout.zOrder();
+    boolean findsTime = dialect == Dialect.DELTA_LAYOUT && facts.whatIf().order().filter(TimeOrder::isKnownToOptimize).isPresent();
+    boolean namesTime = restores && layout.zOrder().isEmpty() && !findsTime;
+    List<Column> order = isLiquid ? List.of() : namesTime ? List.of(timeColumn()) : layout.zOrder();
     add(
         Dialect.optimize(table, order),
         "Leaves about %s, of which a query reads %s instead of %s."

@@ -19,8 +19,9 @@ import org.apache.hadoop.conf.Configuration;
  *
  * @param sqlName what fixes call it, quoted
  * @param liquidColumns the columns of its liquid clustering
+ * @param caveats what this way of reading could not see
  */
-public record Subject(Survey survey, History history, String sqlName, List<Column> liquidColumns) {
+public record Subject(Survey survey, History history, String sqlName, List<Column> liquidColumns, List<String> caveats) {
 
   /**
    * Reads the table's log.
@@ -33,7 +34,7 @@ public record Subject(Survey survey, History history, String sqlName, List<Colum
     Survey survey =
         Survey.of(log.info(), files -> log.forEachFile(zone, files.andThen(file -> onFile.run())));
     return new Subject(
-        survey, new LogHistory(log.info(), hadoop), sqlName, log.clusteringColumns());
+        survey, new LogHistory(log.info(), hadoop), sqlName, log.clusteringColumns(), List.of());
   }
 
   public static String sqlNameOfPath(String location) {

@@ -27,8 +27,12 @@ public final class Thresholds {
   }
 
   public Thresholds with(Threshold threshold, String value) {
+    return with(Map.of(threshold, value));
+  }
+
+  public Thresholds with(Map<Threshold, String> texts) {
     Map<Threshold, Double> values = new HashMap<>(changed);
-    values.put(threshold, threshold.parse(value));
+    texts.forEach((threshold, text) -> values.put(threshold, threshold.parse(text)));
     return new Thresholds(values);
   }
 

@@ -2,10 +2,17 @@ package io.deltalayout.spark;
 
 import io.deltalayout.spark.commands.AdviceFunction;
 import io.deltalayout.spark.commands.TableFunction;
+import io.deltalayout.spark.sql.RepartitionSyntax;
+import io.deltalayout.spark.sql.Syntax;
 import java.util.List;
 
 /** Advice, and the changes of partitioning that it proposes. */
 final class AdvisorFeature implements Feature {
+  @Override
+  public List<Syntax> statements() {
+    return List.of(new RepartitionSyntax());
+  }
+
   @Override
   public List<TableFunction> tableFunctions() {
     return List.of(new AdviceFunction());

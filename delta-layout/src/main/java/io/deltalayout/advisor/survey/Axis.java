@@ -78,11 +78,11 @@ public record Axis(ColumnType type, String sharedPrefix) {
     return position;
   }
 
-  /** The stretch that one value stands for: a date its whole day, an integer up to the next. */
+  /** The stretch of the value at a position: a date its whole day, an integer up to the next. */
   public Span cell(double position) {
     return switch (type) {
       case DATE -> day(position);
-      case INTEGER, BOOLEAN -> new Span(position, Math.max(position, Math.nextDown(position + 1)));
+      case INTEGER, BOOLEAN -> new Span(Math.floor(position), Math.max(position, Math.nextDown(Math.floor(position) + 1)));
       default -> new Span(position, position);
     };
   }

@@ -50,12 +50,19 @@ record Skipping(
     double share = 0;
     for (Span span : wanted) {
       int innerEnds = spread.endsInside(span);
-      double overhang =
-          isTime && Axis.isWholeDays(span) ? Math.max(0, width - wholeDayShare) : width;
+      double unsplit = isTime && Axis.isWholeDays(span) ? wholeDayShare : shareOfOneValue(spread);
+      double overhang = Math.max(0, width - unsplit);
       double read = spread.shareIn(span) + (width >= 1 ? innerEnds : overhang * innerEnds / 2);
       share += isTime ? Math.min(read, shareOfPartitionsTouched(spread, span)) : read;
     }
     return Math.min(1, share);
+  }
+
+  /** A Z-order cuts between values, so a file ends where a common value does. */
+  private double shareOfOneValue(ColumnSpread spread) {
+    return spread.isKnown() && goal.zorderBy().contains(spread.column())
+        ? spread.shareIn(spread.axis().cell(spread.quantile(0.5)))
+        : 0;
   }
 
   private double shareOfPartitionsTouched(ColumnSpread spread, Span span) {

@@ -1,5 +1,6 @@
 package io.deltalayout.advisor.workload;
 
+import java.util.stream.Stream;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartitioning;
@@ -42,13 +43,14 @@ public record Scan(String table, String alias, Condition condition) {
         .or(() -> pseudo ? info.schema().find(TimePartitioning.DATE_COLUMN) : Optional.empty());
   }
 
-  boolean filtersColumnsOf(TableInfo info) {
+  Stream<Column> columnsOf(TableInfo info) {
     return condition
         .leaves()
-        .anyMatch(
-            leaf ->
-                leaf instanceof Condition.Comparison comparison
-                    && resolve(comparison.column(), info).isPresent());
+        .flatMap(leaf -> leaf instanceof Condition.Comparison comparison ? resolve(comparison.column(), info).stream() : Stream.empty());
+  }
+
+  boolean filtersColumnsOf(TableInfo info) {
+    return columnsOf(info).findAny().isPresent();
   }
 
   private static String withoutScheme(String location) {

@@ -1,5 +1,6 @@
 package io.deltalayout.advisor.workload;
 
+import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import java.util.List;
 import java.util.function.Predicate;
@@ -38,6 +39,11 @@ public record Workload(List<Scan> scans, List<String> unparsed) {
     return scans.stream().anyMatch(scan -> scan.names(table))
         ? of(table)
         : only(scan -> scan.filtersColumnsOf(table));
+  }
+
+  /** The table's columns that any scan compares with a constant. */
+  public List<Column> columnsOf(TableInfo table) {
+    return scans.stream().flatMap(scan -> scan.columnsOf(table)).distinct().toList();
   }
 
   private Workload only(Predicate<Scan> test) {

@@ -1,5 +1,7 @@
 package io.deltalayout.spark.delta;
 
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import io.deltalayout.advisor.Subject;
 import io.deltalayout.log.TableLog;
 import org.apache.hadoop.conf.Configuration;
@@ -9,7 +11,12 @@ import org.apache.spark.sql.delta.DeltaLog;
 public final class Subjects {
   private Subjects() {}
 
-  public static Subject of(TableRef table) {
+  public static Subject of(SparkSession spark, List<String> nameParts) {
+return of(TableRef.named(spark, nameParts));
+}
+
+public static Subject of(TableRef table) {
+table.requireUndecorated("Advice");
     DeltaLog log = table.table().deltaLog();
     Configuration hadoop = log.newDeltaHadoopConf();
     return Subject.read(

@@ -1,4 +1,4 @@
-package io.deltalayout.advisor;
+package io.deltalayout.repartition;
 
 import io.deltalayout.log.Commit;
 import io.deltalayout.log.History;
@@ -6,10 +6,15 @@ import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TableInfo;
+import java.util.List;
 import java.util.Optional;
 
-/** When a table's partitioning may change. The advisor and ALTER TABLE judge by the same rules. */
-public record PartitionChange(TableInfo table, Partitioning target) {
+/**
+ * When a table's partitioning may change. The advisor and ALTER TABLE judge by the same rules.
+ *
+ * @param restamps whether rows would take their ingestion time from a column
+ */
+public record PartitionChange(TableInfo table, Partitioning target, boolean restamps) {
   /** What history calls the change. */
   public static final String OPERATION = "CHANGE PARTITIONING";
 
@@ -22,7 +27,11 @@ public record PartitionChange(TableInfo table, Partitioning target) {
     } else if (table.get(LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false)) {
       return Optional.of(unsetFirst(LayoutProperty.REQUIRE_PARTITION_FILTER));
     }
-    return Optional.empty();
+    return table.get(LayoutProperty.ZORDER_BY).orElse(List.of()).stream()
+        .flatMap(path -> table.schema().find(path).stream())
+        .filter(target.columns()::contains)
+        .findFirst()
+        .map(column -> "%s is in layout.zorderBy, so take it out first".formatted(column.name()));
   }
 
   private static String unsetFirst(LayoutProperty<?> property) {
@@ -32,7 +41,10 @@ public record PartitionChange(TableInfo table, Partitioning target) {
   /** Why the change needs FORCE. */
   public Optional<String> danger(History history) {
     Partitioning current = table.partitioning();
-    if (current.isByIngestion() && target.isByIngestion()) {
+    if (current.isByIngestion() && target.time().isPresent()) {
+      if (restamps || !target.isByIngestion()) {
+        return Optional.of("it would replace the rows' ingestion times, for good");
+      }
       PartitionUnit from = current.time().orElseThrow().unit();
       PartitionUnit to = target.time().orElseThrow().unit();
       if (to.compareTo(from) > 0) {

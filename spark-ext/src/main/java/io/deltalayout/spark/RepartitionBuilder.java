@@ -1,0 +1,61 @@
+package io.deltalayout.spark;
+
+import io.deltalayout.spark.commands.RepartitionStatement;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.ops.repartition.RepartitionRequest;
+import io.deltalayout.spark.ops.repartition.RepartitionResult;
+import io.deltalayout.spark.sql.RepartitionSyntax;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Changes a table's partitioning in one commit, as {@code ALTER TABLE ... PARTITIONED BY} does.
+ * Each setter returns a new builder.
+ */
+public final class RepartitionBuilder {
+  private final SparkSession spark;
+  private final List<String> table;
+  private final RepartitionRequest request;
+
+  /**
+   * @param items as {@code PARTITIONED BY} takes them; none for {@code NOT PARTITIONED}
+   */
+  RepartitionBuilder(SparkSession spark, List<String> table, List<String> items) {
+    this(
+        spark,
+        table,
+        items.isEmpty()
+            ? RepartitionRequest.NOT_PARTITIONED
+            : RepartitionSyntax.items(spark, String.join(", ", items)));
+  }
+
+  private RepartitionBuilder(SparkSession spark, List<String> table, RepartitionRequest request) {
+    this.spark = spark;
+    this.table = table;
+    this.request = request;
+  }
+
+  /** Gives rows their ingestion time from this column, and not from when their file arrived. */
+  public RepartitionBuilder from(String column) {
+    return new RepartitionBuilder(spark, table, request.withFrom(column));
+  }
+
+  /** Goes ahead although jobs overwrite partitions, or ingestion times would be lost. */
+  public RepartitionBuilder force() {
+    return new RepartitionBuilder(spark, table, request.forced());
+  }
+
+  public RepartitionResult execute() {
+    return run(false);
+  }
+
+  /** What {@link #execute} would do. It changes nothing. */
+  public RepartitionResult dryRun() {
+    return run(true);
+  }
+
+  private RepartitionResult run(boolean planOnly) {
+    return spark.withActive(
+        Scala.thunk(() -> new RepartitionStatement(table, request, planOnly).execute(spark)));
+  }
+}
