@@ -63,7 +63,7 @@ public final class AdvisorBenchmark {
   private static ProcessBuilder advise(String... arguments) {
     ProcessBuilder process = new ProcessBuilder(BIN.resolve("advise").toString());
     process.command().addAll(List.of(arguments));
-    process.environment().put("JAVA_OPTS", "-Xmx1g");
+    process.environment().put("DELTA_LAYOUT_JAVA_OPTS", "-Xmx1g");
     return process;
   }
 

@@ -1,19 +1,19 @@
 package io.deltalayout.benchmarks;
 
-import org.apache.spark.sql.functions;
-import java.time.temporal.ChronoUnit;
-import org.apache.spark.sql.delta.DeltaLog;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import scala.Option;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Random;
 import java.util.UUID;
-import java.io.Writer;
-import java.time.ZoneOffset;
-import java.nio.file.Path;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.functions;
+import scala.Option;
 
 /** The log of an event table, partitioned by day, with any number of files and no data. */
 final class EventLog {
@@ -49,7 +49,8 @@ final class EventLog {
     int days = Math.min(MOST_DAYS, Math.max(1, files / Events.FILES_PER_DAY));
     Duration each = Duration.ofDays(days).dividedBy(files);
     Random random = new Random(1);
-    try (Writer commit = Files.newBufferedWriter(table.resolve("_delta_log/" + "0".repeat(19) + "1.json"))) {
+    try (Writer commit =
+        Files.newBufferedWriter(table.resolve("_delta_log/" + "0".repeat(19) + "1.json"))) {
       for (int file = 0; file < files; file++) {
         commit.write(add(file, START.plus(each.multipliedBy(file)), each, random));
       }

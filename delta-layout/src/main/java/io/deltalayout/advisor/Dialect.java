@@ -5,7 +5,6 @@ import io.deltalayout.table.Column;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.SqlText;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The SQL that fixes are written in. Each method takes the table's name as SQL spells it. */
@@ -16,8 +15,9 @@ public enum Dialect {
     String repartition(String table, Partitioning from, Layout to) {
       Partitioning target = to.partitioning();
       return target.isPartitioned()
-              ? "ALTER TABLE %s PARTITIONED BY (%s)".formatted(table, String.join(", ", target.sqlItems()))
-              : "ALTER TABLE %s NOT PARTITIONED".formatted(table);
+          ? "ALTER TABLE %s PARTITIONED BY (%s)"
+              .formatted(table, String.join(", ", target.sqlItems()))
+          : "ALTER TABLE %s NOT PARTITIONED".formatted(table);
     }
 
     @Override
@@ -31,7 +31,10 @@ public enum Dialect {
     @Override
     String repartition(String table, Partitioning from, Layout to) {
       return "ALTER TABLE %s %sCLUSTER BY (%s)"
-          .formatted(table, from.isPartitioned() ? "REPLACE PARTITIONED BY WITH " : "", names(to.zOrder()));
+          .formatted(
+              table,
+              from.isPartitioned() ? "REPLACE PARTITIONED BY WITH " : "",
+              names(to.zOrder()));
     }
 
     @Override

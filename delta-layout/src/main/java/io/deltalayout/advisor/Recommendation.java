@@ -1,18 +1,18 @@
 package io.deltalayout.advisor;
 
-import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.advisor.whatif.TimeOrder;
 import io.deltalayout.advisor.Rule.Remedy;
 import io.deltalayout.advisor.rules.MissingStatistics;
 import io.deltalayout.advisor.rules.SmallTablePartitioned;
 import io.deltalayout.advisor.survey.ColumnSpread;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
+import io.deltalayout.advisor.whatif.TimeOrder;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.log.History;
 import io.deltalayout.repartition.PartitionChange;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partitioning;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,8 +37,8 @@ final class Recommendation {
   private final Map<Remedy, String> fixes = new EnumMap<>(Remedy.class);
   private final Layout layout;
 
-/** Whether the table has liquid clustering by the time that OPTIMIZE runs. */
-private final boolean isLiquid;
+  /** Whether the table has liquid clustering by the time that OPTIMIZE runs. */
+  private final boolean isLiquid;
 
   private String whyNoRepartition = "";
 
@@ -51,8 +51,11 @@ private final boolean isLiquid;
     this.needs = needs;
     this.table = table;
     this.dialect = dialect;
-    Optional<Layout> changed = needs.contains(Remedy.REPARTITION) ? repartition(history) : Optional.empty();
-    this.isLiquid = facts.table().hasLiquidClustering() || (changed.isPresent() && dialect == Dialect.DATABRICKS);
+    Optional<Layout> changed =
+        needs.contains(Remedy.REPARTITION) ? repartition(history) : Optional.empty();
+    this.isLiquid =
+        facts.table().hasLiquidClustering()
+            || (changed.isPresent() && dialect == Dialect.DATABRICKS);
     Layout usual = changed.orElseGet(() -> usualLayout(facts.partitioning()));
     Optional<Layout> better = zOrderThatPays(usual);
     this.layout = better.orElse(usual);
@@ -87,7 +90,8 @@ private final boolean isLiquid;
 
   /** Returns the new layout, unless there is none or the change is not safe. */
   private Optional<Layout> repartition(History history) {
-    Layout target = dialect == Dialect.DATABRICKS ? liquidLayout() : usualLayout(bestPartitioning());
+    Layout target =
+        dialect == Dialect.DATABRICKS ? liquidLayout() : usualLayout(bestPartitioning());
     Partitioning partitioning = target.partitioning();
     if (partitioning.isPartitioned() && partitioning.equals(facts.partitioning())) {
       whyNoRepartition = " No other time unit would do better.";
@@ -96,15 +100,21 @@ private final boolean isLiquid;
     String goal =
         dialect == Dialect.DATABRICKS
             ? "Moving to liquid clustering"
-            : partitioning.isPartitioned() ? "Partitioning by " + Layout.describe(partitioning) : "Removing the partitioning";
+            : partitioning.isPartitioned()
+                ? "Partitioning by " + Layout.describe(partitioning)
+                : "Removing the partitioning";
     PartitionChange change = new PartitionChange(facts.table(), partitioning, false);
-    String risk = dialect == Dialect.DATABRICKS ? "it is unsafe, because " : "it needs FORCE, because ";
+    String risk =
+        dialect == Dialect.DATABRICKS ? "it is unsafe, because " : "it needs FORCE, because ";
     Optional<String> refusal = change.obstacle().or(() -> change.danger(history).map(risk::concat));
     if (refusal.isPresent()) {
       whyNoRepartition = " %s would help, but has no fix: %s.".formatted(goal, refusal.get());
       return Optional.empty();
     }
-    add(dialect.repartition(table, facts.partitioning(), target), goal + consequences(partitioning), Remedy.REPARTITION);
+    add(
+        dialect.repartition(table, facts.partitioning(), target),
+        goal + consequences(partitioning),
+        Remedy.REPARTITION);
     return Optional.of(target);
   }
 
@@ -112,7 +122,9 @@ private final boolean isLiquid;
   private Layout liquidLayout() {
     return new Layout(
         Partitioning.NONE,
-        Stream.concat(facts.whatIf().time().map(ColumnSpread::column).stream(), facts.partitioning().columns().stream())
+        Stream.concat(
+                facts.whatIf().time().map(ColumnSpread::column).stream(),
+                facts.partitioning().columns().stream())
             .distinct()
             .limit(LayoutProperty.MAX_ZORDER_COLUMNS)
             .toList());
@@ -131,7 +143,8 @@ private final boolean isLiquid;
 
   private String consequences(Partitioning target) {
     if (dialect == Dialect.DATABRICKS) {
-      String runtime = facts.partitioning().isPartitioned() ? " needs Databricks Runtime 18.1, and" : "";
+      String runtime =
+          facts.partitioning().isPartitioned() ? " needs Databricks Runtime 18.1, and" : "";
       return runtime + " raises the table's protocol to writer version 7.";
     }
     String text =
@@ -162,8 +175,7 @@ private final boolean isLiquid;
   private Optional<Layout> zOrderThatPays(Layout usual) {
     WhatIf whatIf = facts.whatIf();
     boolean repartitions = fixes.containsKey(Remedy.REPARTITION);
-    if (isLiquid || facts.isTiny()
-        || (facts.workload().scans().isEmpty() && !repartitions)) {
+    if (isLiquid || facts.isTiny() || (facts.workload().scans().isEmpty() && !repartitions)) {
       return Optional.empty();
     }
     boolean restores = needs.contains(Remedy.RESTORE_ORDER);
@@ -217,7 +229,9 @@ private final boolean isLiquid;
       return;
     }
     // A Z-order of one column is a sort, which serves where OPTIMIZE could not find the column.
-    boolean findsTime = dialect == Dialect.DELTA_LAYOUT && facts.whatIf().order().filter(TimeOrder::isKnownToOptimize).isPresent();
+    boolean findsTime =
+        dialect == Dialect.DELTA_LAYOUT
+            && facts.whatIf().order().filter(TimeOrder::isKnownToOptimize).isPresent();
     boolean namesTime = restores && layout.zOrder().isEmpty() && !findsTime;
     List<Column> order = isLiquid ? List.of() : namesTime ? List.of(timeColumn()) : layout.zOrder();
     add(

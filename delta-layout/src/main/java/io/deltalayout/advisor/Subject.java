@@ -21,7 +21,12 @@ import org.apache.hadoop.conf.Configuration;
  * @param liquidColumns the columns of its liquid clustering
  * @param caveats what this way of reading could not see
  */
-public record Subject(Survey survey, History history, String sqlName, List<Column> liquidColumns, List<String> caveats) {
+public record Subject(
+    Survey survey,
+    History history,
+    String sqlName,
+    List<Column> liquidColumns,
+    List<String> caveats) {
 
   /**
    * Reads the table's log.

@@ -4,7 +4,6 @@ import io.deltalayout.spark.commands.RepartitionStatement;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.ops.repartition.RepartitionRequest;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
-import io.deltalayout.spark.sql.RepartitionSyntax;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
@@ -17,19 +16,7 @@ public final class RepartitionBuilder {
   private final List<String> table;
   private final RepartitionRequest request;
 
-  /**
-   * @param items as {@code PARTITIONED BY} takes them; none for {@code NOT PARTITIONED}
-   */
-  RepartitionBuilder(SparkSession spark, List<String> table, List<String> items) {
-    this(
-        spark,
-        table,
-        items.isEmpty()
-            ? RepartitionRequest.NOT_PARTITIONED
-            : RepartitionSyntax.items(spark, String.join(", ", items)));
-  }
-
-  private RepartitionBuilder(SparkSession spark, List<String> table, RepartitionRequest request) {
+  RepartitionBuilder(SparkSession spark, List<String> table, RepartitionRequest request) {
     this.spark = spark;
     this.table = table;
     this.request = request;

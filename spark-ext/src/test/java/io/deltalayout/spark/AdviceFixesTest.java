@@ -84,7 +84,7 @@ class AdviceFixesTest {
     Estimate predicted =
         before.whatIf().stream().filter(before::recommends).findAny().orElseThrow();
     long measured = measuredBytes(filters);
-    
+
     assertThat(predicted.bytesPerQuery())
         .as("%s", before.recommendation())
         .isCloseTo(measured, withinPercentage(25));

@@ -82,7 +82,9 @@ public record Axis(ColumnType type, String sharedPrefix) {
   public Span cell(double position) {
     return switch (type) {
       case DATE -> day(position);
-      case INTEGER, BOOLEAN -> new Span(Math.floor(position), Math.max(position, Math.nextDown(Math.floor(position) + 1)));
+      case INTEGER, BOOLEAN ->
+          new Span(
+              Math.floor(position), Math.max(position, Math.nextDown(Math.floor(position) + 1)));
       default -> new Span(position, position);
     };
   }

@@ -1,11 +1,11 @@
 package io.deltalayout.advisor.workload;
 
-import java.util.stream.Stream;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One read of a table by a query.
@@ -46,7 +46,11 @@ public record Scan(String table, String alias, Condition condition) {
   Stream<Column> columnsOf(TableInfo info) {
     return condition
         .leaves()
-        .flatMap(leaf -> leaf instanceof Condition.Comparison comparison ? resolve(comparison.column(), info).stream() : Stream.empty());
+        .flatMap(
+            leaf ->
+                leaf instanceof Condition.Comparison comparison
+                    ? resolve(comparison.column(), info).stream()
+                    : Stream.empty());
   }
 
   boolean filtersColumnsOf(TableInfo info) {

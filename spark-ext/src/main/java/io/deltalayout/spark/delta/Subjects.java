@@ -1,10 +1,10 @@
 package io.deltalayout.spark.delta;
 
-import java.util.List;
-import org.apache.spark.sql.SparkSession;
 import io.deltalayout.advisor.Subject;
 import io.deltalayout.log.TableLog;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 
 /** Reads a table for the advisor, on the driver and with no Spark job. */
@@ -12,11 +12,11 @@ public final class Subjects {
   private Subjects() {}
 
   public static Subject of(SparkSession spark, List<String> nameParts) {
-return of(TableRef.named(spark, nameParts));
-}
+    return of(TableRef.named(spark, nameParts));
+  }
 
-public static Subject of(TableRef table) {
-table.requireUndecorated("Advice");
+  public static Subject of(TableRef table) {
+    table.requireUndecorated("Advice");
     DeltaLog log = table.table().deltaLog();
     Configuration hadoop = log.newDeltaHadoopConf();
     return Subject.read(

@@ -4,7 +4,7 @@ import io.deltalayout.repartition.ConstantStats;
 import io.deltalayout.repartition.Placement;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.storage.Parallel;
+import io.deltalayout.spark.ops.copy.PerFile;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.ColumnType;
 import io.deltalayout.table.Partition;
@@ -81,7 +81,7 @@ record FilePlan(List<Reused> reused, Map<String, List<LiveFile>> rewritten) {
     List<HeldValues> questions =
         placed.stream().map(each -> question(change, demoted, each.file())).toList();
     Configuration hadoop = change.txn().deltaLog().newDeltaHadoopConf();
-    List<Long> rows = Parallel.map(questions, question -> question.rowsIfHeld(hadoop));
+    List<Long> rows = PerFile.map(change.spark(), hadoop, questions, 0, HeldValues::rowsIfHeld);
     for (int i = 0; i < placed.size(); i++) {
       LiveFile file = placed.get(i).file();
       if (rows.get(i) < 0) {

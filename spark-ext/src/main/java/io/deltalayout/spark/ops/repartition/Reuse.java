@@ -1,13 +1,12 @@
 package io.deltalayout.spark.ops.repartition;
 
-import io.deltalayout.storage.FileTransfer;
-import io.deltalayout.storage.Parallel;
+import io.deltalayout.spark.ops.copy.FileMover;
 import io.deltalayout.table.Partition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import org.apache.hadoop.fs.Path;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.jspecify.annotations.Nullable;
 
@@ -20,16 +19,22 @@ import org.jspecify.annotations.Nullable;
  */
 record Reuse(Change change) {
   List<AddFile> place(List<FilePlan.Reused> files) {
-    FileTransfer transfer = new FileTransfer(change.txn().deltaLog().newDeltaHadoopConf(), true);
-    return Parallel.map(
-        files,
-        reused -> {
-          String name = "part-00000-" + UUID.randomUUID() + ".c000.parquet";
-          transfer.copy(
-              new Path(change.locationOf(reused.file())),
-              new Path(change.txn().deltaLog().dataPath(), name));
-          return action(reused, name);
-        });
+    DeltaLog log = change.txn().deltaLog();
+    List<FileMover.Order> orders =
+        files.stream()
+            .map(
+                each ->
+                    new FileMover.Order(
+                        change.locationOf(each.file()),
+                        each.file().file().bytes(),
+                        logValues(each.partition())))
+            .toList();
+    List<FileMover.Moved> moved =
+        new FileMover(change.spark(), log.newDeltaHadoopConf(), log, change.txn().metadata())
+            .move(orders);
+    return IntStream.range(0, files.size())
+        .mapToObj(i -> action(files.get(i), moved.get(i).path()))
+        .toList();
   }
 
   private AddFile action(FilePlan.Reused reused, String path) {

@@ -25,6 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -217,9 +219,7 @@ record Rewrite(Change change) {
       return Scala.list(change.txn().writeFiles(rows, Option.empty(), true, Scala.emptySeq()));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       String cause =
-          org.apache.commons.lang3.StringUtils.substringBetween(
-              org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage(e),
-              REFUSAL_MARK);
+          StringUtils.substringBetween(ExceptionUtils.getRootCauseMessage(e), REFUSAL_MARK);
       if (cause == null) {
         throw e;
       }
