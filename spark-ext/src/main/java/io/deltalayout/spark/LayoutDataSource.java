@@ -1,6 +1,7 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.DecoratedSource;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Scala;
@@ -13,8 +14,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.sources.BaseRelation;
@@ -38,8 +37,16 @@ public final class LayoutDataSource extends DeltaDataSource {
   }
 
   @Override
-  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> given) {
-    return super.getTable(schema, partitioning, withDecoratedPath(SparkSession.active(), given));
+  public BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> given) {
+    Map<String, String> options = withDecoratedPath(context.sparkSession(), Scala.javaMap(given));
+    if (path(options).contains("$")) {
+      LayoutTable table = Decorators.ofPath(context.sparkSession(), path(options), options);
+      if (table.decorator().isPresent()) {
+        return new DecoratedSource(LayoutTable.of(table.withOptions(Scala.map(options))));
+      }
+    }
+    return super.createRelation(context, given);
   }
 
   @Override

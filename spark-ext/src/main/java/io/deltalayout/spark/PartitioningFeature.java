@@ -5,6 +5,7 @@ import io.deltalayout.spark.commands.TableFunction;
 import io.deltalayout.spark.rules.partitioning.CompleteUpdateAndDelete;
 import io.deltalayout.spark.rules.partitioning.CreateTimePartitioned;
 import io.deltalayout.spark.rules.partitioning.HideColumns;
+import io.deltalayout.spark.rules.partitioning.LoadDecoratedPaths;
 import io.deltalayout.spark.rules.partitioning.NameInMerge;
 import io.deltalayout.spark.rules.partitioning.PruneByTimeColumn;
 import io.deltalayout.spark.rules.partitioning.RequiredFilter;
@@ -13,6 +14,7 @@ import io.deltalayout.spark.rules.partitioning.StampPathWrites;
 import io.deltalayout.spark.rules.partitioning.StampTableWrites;
 import io.deltalayout.spark.rules.partitioning.TableStatements;
 import io.deltalayout.spark.sql.AlterLayoutSyntax;
+import io.deltalayout.spark.sql.ClusterBySyntax;
 import io.deltalayout.spark.sql.InsertTransformSyntax;
 import io.deltalayout.spark.sql.Syntax;
 import java.util.List;
@@ -22,7 +24,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 final class PartitioningFeature implements Feature {
   @Override
   public List<Syntax> statements() {
-    return List.of(new AlterLayoutSyntax(), new InsertTransformSyntax());
+    return List.of(new AlterLayoutSyntax(), new InsertTransformSyntax(), new ClusterBySyntax());
   }
 
   @Override
@@ -32,9 +34,11 @@ final class PartitioningFeature implements Feature {
 
   @Override
   public void injectRules(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(spark -> new LoadDecoratedPaths());
+    // Each of these makes plans that the later ones must see before Delta does.
+    extensions.injectResolutionRule(CreateTimePartitioned::new);
     extensions.injectResolutionRule(TableStatements::new);
     extensions.injectResolutionRule(HideColumns::new);
-    extensions.injectResolutionRule(CreateTimePartitioned::new);
     extensions.injectResolutionRule(StampTableWrites::new);
     extensions.injectResolutionRule(StampPathWrites::new);
     extensions.injectResolutionRule(NameInMerge::new);

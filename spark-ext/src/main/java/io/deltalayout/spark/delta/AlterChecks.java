@@ -27,6 +27,10 @@ public final class AlterChecks {
         checked.add(TableChange.removeProperty(heldAs(table, property.property())));
       } else {
         refuseReservedName(table, change);
+        // Spark and Delta each have a class of this name.
+        if (change.getClass().getSimpleName().equals("ClusterBy") && table.time().isPresent()) {
+          throw TableDefinition.clusterBy(table.name());
+        }
         checked.add(change);
       }
     }

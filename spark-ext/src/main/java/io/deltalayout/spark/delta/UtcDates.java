@@ -101,7 +101,8 @@ public record UtcDates(Set<ExprId> partitionTimes) {
     return value.dataType().equals(DataTypes.TimestampType) ? value : side;
   }
 
-  private static Expression uncoerced(Expression side) {
+  /** Without the cast that Spark added, which reads a date in the session's zone. */
+  public static Expression uncoerced(Expression side) {
     return side instanceof Cast cast && cast.getTagValue(Cast.USER_SPECIFIED_CAST()).isEmpty()
         ? cast.child()
         : side;

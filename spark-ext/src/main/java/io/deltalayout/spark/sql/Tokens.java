@@ -66,6 +66,10 @@ public final class Tokens {
     return found;
   }
 
+  void skip() {
+    stream.consume();
+  }
+
   public void expect(String... words) {
     if (!accept(words)) {
       throw expected(String.join(" ", words));

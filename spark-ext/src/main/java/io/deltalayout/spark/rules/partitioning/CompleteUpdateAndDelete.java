@@ -2,6 +2,7 @@ package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.UtcDates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -51,7 +52,7 @@ public final class CompleteUpdateAndDelete extends Rule<LogicalPlan> {
       Expression column = update.updateColumns().apply(i);
       Expression value = target.rewrite(update.updateExpressions().apply(i));
       if (column instanceof Attribute named && pseudo.contains(named.exprId())) {
-        values.addAll(stamp.supplied(named.name(), value));
+        values.addAll(stamp.supplied(named.name(), UtcDates.uncoerced(value)));
         target.table().storedColumns().forEach(name -> columns.add(target.column(name)));
       } else {
         boolean decides =

@@ -1,10 +1,13 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.delta.DecoratedSource;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.Trees;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TimePartitioning;
 import java.util.HashSet;
 import java.util.List;
@@ -19,11 +22,15 @@ import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.RestoreTableStatement;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.delta.DeltaRelation;
+import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.delta.files.TahoeLogFileIndex;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
@@ -44,8 +51,59 @@ public final class HideColumns extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     Set<ExprId> pseudo = new HashSet<>();
-    LogicalPlan hidden = hide(plan, pseudo);
+    LogicalPlan hidden = hide(hideLoaded(plan), pseudo);
     return pseudo.isEmpty() ? hidden : Trees.replace(hidden, node -> unmark(node, pseudo));
+  }
+
+  /**
+   * A read by path and a stream arrive in the form that Delta uses for its own scans, which must
+   * keep the stored columns. Only a user's read is analyzed alone, outside any transaction.
+   */
+  private LogicalPlan hideLoaded(LogicalPlan root) {
+    if (root.analyzed() || root instanceof LayoutRelation || root instanceof LayoutStream) {
+      return root;
+    }
+    if (root instanceof SubqueryAlias alias && alias.isStreaming()) {
+      return alias.mapChildren(this::hideLoaded);
+    }
+    if (root instanceof StreamingRelation stream) {
+      return hideStream(stream);
+    }
+    if (root instanceof LogicalRelation read && read.relation() instanceof DecoratedSource source) {
+      Map<String, String> options = Scala.javaMap(source.table().options());
+      return DataSourceV2Relation.create(
+          source.table(),
+          Option.empty(),
+          Option.empty(),
+          new CaseInsensitiveStringMap(options),
+          Option.empty());
+    }
+    return root instanceof LogicalRelation read
+            && read.catalogTable().isEmpty()
+            && read.relation() instanceof HadoopFsRelation files
+            && files.location() instanceof TahoeLogFileIndex index
+            && OptimisticTransaction.getActive().isEmpty()
+        ? hidePath(read, index)
+        : root;
+  }
+
+  private LogicalPlan hidePath(LogicalRelation read, TahoeLogFileIndex index) {
+    boolean mayBeOurs =
+        Snapshots.property(index, LayoutProperty.PARTITIONING).isPresent()
+            || Snapshots.property(index, LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false);
+    // A path into one partition's folder is read as stock Delta reads it.
+    if (!mayBeOurs || index.partitionFilters().nonEmpty()) {
+      return read;
+    }
+    Map<String, String> options = Scala.javaMap(index.deltaLog().options());
+    Scala.optional(index.versionToUse())
+        .ifPresent(version -> options.put("versionAsOf", version.toString()));
+    DeltaTableV2 table =
+        Decorators.ofPath(spark, index.path().toString(), options).withOptions(Scala.map(options));
+    return LayoutTable.of(table).time().isPresent() || LayoutTable.of(table).requiresFilter()
+        ? DataSourceV2Relation.create(
+            table, Option.empty(), Option.empty(), CaseInsensitiveStringMap.empty(), Option.empty())
+        : read;
   }
 
   private LogicalPlan hide(LogicalPlan node, Set<ExprId> pseudo) {
@@ -55,9 +113,7 @@ public final class HideColumns extends Rule<LogicalPlan> {
     if (node instanceof DataSourceV2Relation read && read.table() instanceof DeltaTableV2 table) {
       return hideTable(read, Decorators.ofPath(table), pseudo);
     }
-    if (node instanceof StreamingRelation stream && !(stream instanceof LayoutStream)) {
-      return hideStream(stream);
-    }
+
     if (node instanceof MergeIntoTable merge && !merge.childrenResolved()) {
       // Spark would resolve the MERGE by its own rules if the target changed before Delta takes it.
       return merge.withNewChildren(
@@ -77,7 +133,6 @@ public final class HideColumns extends Rule<LogicalPlan> {
     }
     LayoutTable table =
         LayoutTable.of(named.withOptions(Scala.map(read.options().asCaseSensitiveMap())));
-    // A path into one partition's folder is read as stock Delta reads it.
     if (!(table.isTimedOrDecorated() || table.requiresFilter()) || table.hasPartitionFilters()) {
       return read;
     }

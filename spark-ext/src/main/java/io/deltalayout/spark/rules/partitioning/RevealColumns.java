@@ -1,6 +1,7 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.spark.delta.Expressions;
+import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Transactions;
 import io.deltalayout.spark.delta.Trees;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -60,6 +62,7 @@ public final class RevealColumns extends Rule<LogicalPlan> {
     }
     Set<HiddenColumns> unfiltered = RequiredFilter.violations(plan, hidden);
     Set<ExprId> used = used(plan);
+    refuseMarkedReferences(plan);
     UtcDates utcDates = new UtcDates(partitionTimes(plan, hidden));
     return Trees.replace(
         plan,
@@ -89,6 +92,21 @@ public final class RevealColumns extends Rule<LogicalPlan> {
       RequiredFilter.markForRefusal(scan, hidden.table());
     }
     return hidden.over(scan, output);
+  }
+
+  /** The last defence against a filter that Delta would ignore; see {@link HiddenColumns}. */
+  private static void refuseMarkedReferences(LogicalPlan plan) {
+    Trees.forEach(
+        plan,
+        node -> {
+          for (Attribute column : Scala.<Attribute>list(node.references().toSeq())) {
+            if (PseudoColumns.isPseudo(column.name())
+                && MetadataAttribute.isValid(column.metadata())) {
+              throw new IllegalStateException(
+                  column.name() + " is still marked as a metadata column in " + node.nodeName());
+            }
+          }
+        });
   }
 
   private static Set<ExprId> used(LogicalPlan plan) {

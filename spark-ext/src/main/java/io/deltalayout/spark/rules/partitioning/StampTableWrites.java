@@ -62,7 +62,7 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (node instanceof V2WriteCommand write
         && write.table() instanceof DataSourceV2Relation target
         && target.table() instanceof LayoutTable table) {
-      Optional<Write> parts = Write.of(node);
+      Optional<Write> parts = Write.of(node).map(found -> found.with(target.options()));
       if (parts.isPresent() && !table.isTimedOrDecorated()) {
         WrittenRows.refuseTimeFrom(table.name(), parts.get().options());
       } else if (parts.isPresent()
@@ -138,10 +138,12 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     LogicalPlan query = rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
     HiddenColumns hidden = new HiddenColumns(table, Scala.list(target.metadataOutput()), List.of());
     List<AttributeReference> stored = hidden.storedOutput(Scala.list(target.output()));
-    NamedRelation plain = relation(target, table.plain(), stored, target.options());
+    NamedRelation plain = relation(target, table.plain(), stored, CaseInsensitiveStringMap.empty());
     WriteOptions options = new WriteOptions(spark, table, parts.options());
     if (write instanceof AppendData) {
-      return (LogicalPlan) write.withNewTable(plain).withNewQuery(query);
+      return write.isByName()
+          ? AppendData.byName(plain, query, options.forDelta())
+          : AppendData.byPosition(plain, query, options.forDelta());
     }
     // Spark passes on only simple conditions, so one with a pseudo column travels as an option.
     Expression deleteWhere = parts.deleteWhere();
@@ -161,12 +163,14 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
       options.refuseBlindDynamicOverwrite(rows, dynamic);
     }
     if (dynamic) {
-      return (LogicalPlan) write.withNewTable(plain).withNewQuery(query);
+      return write.isByName()
+          ? OverwritePartitionsDynamic.byName(plain, query, options.forDelta())
+          : OverwritePartitionsDynamic.byPosition(plain, query, options.forDelta());
     }
     Expression remaining = asOption ? Literal.TrueLiteral() : deleteWhere;
     return write.isByName()
-        ? OverwriteByExpression.byName(plain, query, remaining, options.stamped())
-        : OverwriteByExpression.byPosition(plain, query, remaining, options.stamped());
+        ? OverwriteByExpression.byName(plain, query, remaining, options.forDelta())
+        : OverwriteByExpression.byPosition(plain, query, remaining, options.forDelta());
   }
 
   private static DataSourceV2Relation relation(
@@ -185,6 +189,14 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
 
   /** What Spark's three kinds of write have under different names. */
   private record Write(Map<String, String> options, Expression deleteWhere) {
+    /** SQL's WITH clause leaves its options on the relation. */
+    Write with(CaseInsensitiveStringMap relationOptions) {
+      Map<String, String> all = new HashMap<>(relationOptions.asCaseSensitiveMap());
+      all.putAll(options);
+      all.remove(STATIC_PARTITION);
+      return new Write(all, deleteWhere);
+    }
+
     static Optional<Write> of(LogicalPlan node) {
       if (node instanceof AppendData append) {
         return Optional.of(new Write(Scala.javaMap(append.writeOptions()), Literal.TrueLiteral()));

@@ -110,9 +110,14 @@ final class WriteOptions {
     options.put(key, value);
   }
 
-  scala.collection.immutable.Map<String, String> stamped() {
+  scala.collection.immutable.Map<String, String> forDelta() {
     options.remove(WrittenRows.TIME_FROM);
-    options.put(STAMPED, "true");
     return Scala.map(options);
+  }
+
+  /** For a write whose plan does not otherwise show that it is done. */
+  scala.collection.immutable.Map<String, String> stamped() {
+    options.put(STAMPED, "true");
+    return forDelta();
   }
 }

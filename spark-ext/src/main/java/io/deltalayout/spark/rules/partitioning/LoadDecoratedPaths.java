@@ -1,0 +1,27 @@
+package io.deltalayout.spark.rules.partitioning;
+
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+
+/**
+ * Sends {@code format("delta").load("/events$20240301")} to our data source, before Delta's finds
+ * no such path.
+ */
+public final class LoadDecoratedPaths extends Rule<LogicalPlan> {
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return plan instanceof UnresolvedDataSource load
+            && DeltaSourceUtils.isDeltaDataSourceName(load.format())
+            && (load.paths().exists(path -> path.contains("$"))
+                || load.options().get("path").exists(path -> path.contains("$")))
+        ? load.copy(
+            "delta-layout",
+            load.userSpecifiedSchema(),
+            load.options(),
+            load.isStreaming(),
+            load.paths())
+        : plan;
+  }
+}
