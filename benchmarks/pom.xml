@@ -52,6 +52,8 @@
               <includeScope>runtime</includeScope>
               <excludeArtifactIds>delta-layout</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
+              <!-- bin/build takes its age as that of the build. -->
+              <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>
         </executions>

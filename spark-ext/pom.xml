@@ -123,6 +123,8 @@
             <configuration>
               <includeScope>provided</includeScope>
               <outputFile>${project.build.directory}/spark.classpath</outputFile>
+              <!-- bin/build takes its age as that of the build. -->
+              <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>
         </executions>
