@@ -1,6 +1,7 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
+import java.util.BitSet;
 import java.util.Optional;
 import org.apache.parquet.bytes.BytesUtils;
 
@@ -30,6 +31,14 @@ final class ChunkDictionary {
 
   int bitWidth() {
     return Math.max(1, BytesUtils.getWidthFromMaxInt(size - 1));
+  }
+
+  long[] distinctAmong(int from, int to) {
+    BitSet used = new BitSet(size);
+    for (int i = from; i < to; i++) {
+      used.set(ids[i]);
+    }
+    return used.stream().mapToLong(id -> distinct[id]).toArray();
   }
 
   private boolean fill(ValueStore store, long[] values) {

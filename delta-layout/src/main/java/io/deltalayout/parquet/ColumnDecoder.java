@@ -3,6 +3,7 @@ package io.deltalayout.parquet;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesInput;
@@ -108,6 +109,12 @@ final class ColumnDecoder {
   private void read(DataPageV1 page) throws IOException {
     int count = page.getValueCount();
     ByteBufferInputStream in = page.getBytes().toInputStream();
+    if (skipLevelsWithoutNulls(page, in)) {
+      Arrays.fill(
+          into.definitionLevels, entries, entries + count, (byte) stored.getMaxDefinitionLevel());
+      readValues(page.getValueEncoding(), in, count, count);
+      return;
+    }
     ValuesReader repetitions =
         page.getRlEncoding().getValuesReader(stored, ValuesType.REPETITION_LEVEL);
     ValuesReader definitions =
@@ -116,6 +123,23 @@ final class ColumnDecoder {
     definitions.initFromPage(count, in);
     int present = readLevels(repetitions::readInteger, definitions::readInteger, count);
     readValues(page.getValueEncoding(), in, count, present);
+  }
+
+  private boolean skipLevelsWithoutNulls(DataPageV1 page, ByteBufferInputStream in)
+      throws IOException {
+    int defined = stored.getMaxDefinitionLevel();
+    if (defined == 0
+        || stored.getMaxRepetitionLevel() > 0
+        || page.getDlEncoding() != Encoding.RLE) {
+      return false;
+    }
+    ByteBuffer expected = ColumnEncoder.levelsWithoutNulls(page.getValueCount(), defined);
+    in.mark(expected.remaining());
+    boolean found = ByteBuffer.wrap(in.readNBytes(expected.remaining())).equals(expected);
+    if (!found) {
+      in.reset();
+    }
+    return found;
   }
 
   private void read(DataPageV2 page) throws IOException {

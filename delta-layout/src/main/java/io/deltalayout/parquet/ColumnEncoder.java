@@ -1,6 +1,7 @@
 package io.deltalayout.parquet;
 
-import java.io.ByteArrayOutputStream;
+import org.apache.parquet.column.statistics.Statistics;
+import  java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -75,35 +76,60 @@ final class ColumnEncoder {
   }
 
   private List<PageEnd> gather(int[] cuts) {
-    makeRoom(cuts[0], cuts[cuts.length - 1]);
-    entries = 0;
+    int from = cuts[0];
+    int to = cuts[cuts.length - 1];
+    makeRoom(from, to);
+    // Nearly every read here misses the cache. Loops this plain let the processor overlap them.
+    if (repeated) {
+      entries = 0;
+      for (int position = from; position < to; position++) {
+        int first = rowStarts[rows[position]];
+        int count = rowStarts[rows[position] + 1] - first;
+        System.arraycopy(column.values, first, values, entries, count);
+        System.arraycopy(column.definitionLevels, first, definitionLevels, entries, count);
+        System.arraycopy(column.repetitionLevels, first, repetitionLevels, entries, count);
+        entries += count;
+      }
+    } else {
+      entries = to - from;
+      for (int i = 0; i < entries; i++) {
+        values[i] = column.values[rows[from + i]];
+      }
+      for (int i = 0; i < entries; i++) {
+        definitionLevels[i] = column.definitionLevels[rows[from + i]];
+      }
+    }
     valueCount = 0;
-    int defined = column.descriptor.getMaxDefinitionLevel();
     List<PageEnd> ends = new ArrayList<>();
+    int entry = 0;
     for (int cut = 1; cut < cuts.length; cut++) {
-      int pageStart = cuts[cut - 1];
-      long bytes = 0;
-      for (int position = pageStart; position < cuts[cut]; position++) {
-        int row = rows[position];
-        int end = repeated ? rowStarts[row + 1] : row + 1;
-        for (int entry = repeated ? rowStarts[row] : row; entry < end; entry++) {
-          if (repeated) {
-            repetitionLevels[entries] = column.repetitionLevels[entry];
-          }
-          definitionLevels[entries++] = column.definitionLevels[entry];
-          if (column.definitionLevels[entry] == defined) {
-            values[valueCount++] = column.values[entry];
-            bytes += column.store.plainBytes(column.values[entry]);
-          }
-        }
-        if (bytes >= MAX_PAGE_BYTES || position + 1 == cuts[cut]) {
-          ends.add(new PageEnd(position + 1 - pageStart, entries, valueCount));
-          pageStart = position + 1;
-          bytes = 0;
-        }
+      for (int rowsLeft = cuts[cut] - cuts[cut - 1]; rowsLeft > 0; ) {
+        PageEnd end = closeUpPage(entry, rowsLeft);
+        ends.add(end);
+        entry = end.entry;
+        valueCount = end.value;
+        rowsLeft -= end.rows;
       }
     }
     return ends;
+  }
+
+  /** Drops the NULLs from the values of the next page, which ends early if they are large. */
+  private PageEnd closeUpPage(int firstEntry, int mostRows) {
+    int defined = column.descriptor.getMaxDefinitionLevel();
+    int entry = firstEntry;
+    int value = valueCount;
+    int pageRows = 0;
+    for (long bytes = 0; pageRows < mostRows && bytes < MAX_PAGE_BYTES; pageRows++) {
+      do {
+        if (definitionLevels[entry] == defined) {
+          bytes += column.store.plainBytes(values[entry]);
+          values[value++] = values[entry];
+        }
+        entry++;
+      } while (repeated && entry < entries && repetitionLevels[entry] != 0);
+    }
+    return new PageEnd(pageRows, entry, value);
   }
 
   private void makeRoom(int from, int to) {
@@ -129,23 +155,38 @@ final class ColumnEncoder {
 
   private EncodedChunk.Data encodePage(
       PageEnd start, PageEnd end, Optional<ChunkDictionary> dictionary) throws IOException {
+    int count = end.entry - start.entry;
+    int nulls = count - (end.value - start.value);
     page.clear();
     putLevels(repetitionLevels, column.descriptor.getMaxRepetitionLevel(), start, end);
-    putLevels(definitionLevels, column.descriptor.getMaxDefinitionLevel(), start, end);
+    int defined = column.descriptor.getMaxDefinitionLevel();
+    if (nulls == 0 && defined > 0) {
+      ByteBuffer levels = levelsWithoutNulls(count, defined);
+      room(levels.remaining()).put(levels);
+    } else {
+      putLevels(definitionLevels, defined, start, end);
+    }
+    Statistics<?> statistics;
     if (dictionary.isPresent()) {
       int[] ids = dictionary.get().ids;
       byte[] packed = pack(dictionary.get().bitWidth(), start.value, end.value, i -> ids[i]);
       room(1 + packed.length).put((byte) dictionary.get().bitWidth()).put(packed);
+      long[] used = dictionary.get().distinctAmong(start.value, end.value);
+      statistics = column.store.statistics(used, 0, used.length, nulls);
     } else {
       putPlain(values, start.value, end.value);
+      statistics = column.store.statistics(values, start.value, end.value, nulls);
     }
-    int count = end.entry - start.entry;
-    int nulls = count - (end.value - start.value);
-    return new EncodedChunk.Data(
-        spill.add(page),
-        count,
-        end.rows,
-        column.store.statistics(values, start.value, end.value, nulls));
+    return new EncodedChunk.Data(spill.add(page), count, end.rows, statistics);
+  }
+
+  /** The definition levels of the commonest page: their length, and then a single run. */
+  static ByteBuffer levelsWithoutNulls(int count, int level) throws IOException {
+    ByteBuffer levels =
+        ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN).position(Integer.BYTES);
+    ByteArrayOutputStream header = new ByteArrayOutputStream();
+    BytesUtils.writeUnsignedVarInt(count << 1, header);
+    return levels.put(header.toByteArray()).put((byte) level).putInt(0, header.size() + 1).flip();
   }
 
   private void putLevels(byte[] levels, int max, PageEnd start, PageEnd end) throws IOException {

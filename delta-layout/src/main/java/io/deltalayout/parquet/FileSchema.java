@@ -63,7 +63,7 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
     return leaves.isEmpty() ? Optional.empty() : Optional.of(new FileSchema(schema, leaves));
   }
 
-  /** To compare schemas by: Parquet's own comparison finds no two variants equal. */
+  /** To compare schemas by: Parquet gives equal variant types different hash codes. */
   static String text(MessageType schema) {
     return schema.getFields().toString();
   }

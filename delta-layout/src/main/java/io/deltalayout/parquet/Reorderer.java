@@ -17,7 +17,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
  * and one column at a time.
  */
 public final class Reorderer {
-  private static final long MAX_ARRAY = Integer.MAX_VALUE - 8;
+  private static final long MAX_ARRAY = Integer.MAX_VALUE - 16;
 
   /** Page buffers, the codec's, and a dictionary's hash table. */
   private static final long FIXED_BYTES = 12 * ByteSize.MB;

@@ -17,7 +17,7 @@ public final class RowOrder {
     /** What each cell starts, in the cells' order. */
     List<Start> starts();
 
-    int cellOf(long[][] keys, int row);
+    int[] cellsOf(long[][] keys, int rows);
   }
 
   /** Cells are sized from a sample, so a file or row group may run over by this much. */
@@ -37,10 +37,9 @@ public final class RowOrder {
   /** The rows of one cell keep their old order. */
   static RowOrder of(Cells cells, long[][] keys, int rowCount, Shape shape) {
     List<Start> starts = cells.starts();
-    int[] cellOfRow = new int[rowCount];
-    int[] next = new int[starts.size() + 1];
+    int[] cellOfRow = cells.cellsOf(keys, rowCount); int[] next = new int[starts.size() + 1];
     for (int row = 0; row < rowCount; row++) {
-      cellOfRow[row] = cells.cellOf(keys, row);
+      
       next[cellOfRow[row] + 1]++;
     }
     RowOrder order = new RowOrder(new int[rowCount], shape);

@@ -14,7 +14,7 @@ import org.apache.parquet.schema.MessageType;
 
 /** A Parquet file to write. Parquet's own for Hadoop buffers 4 KB, a system call for each. */
 record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
-  private static final int BUFFER_BYTES = 256 << 10;
+  private static final int BUFFER_BYTES = 64 << 10;
 
   interface Contents {
     void writeTo(ParquetFileWriter writer) throws IOException;

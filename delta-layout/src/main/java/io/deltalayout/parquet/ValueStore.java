@@ -1,7 +1,9 @@
 package io.deltalayout.parquet;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.nio.ByteOrder;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
@@ -17,10 +19,15 @@ final class ValueStore {
   /** Longer bounds bloat the footer and skip no better. */
   private static final int MAX_BOUND_BYTES = 128;
 
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
   private final PrimitiveType type;
   private final PrimitiveTypeName physical;
   private final boolean signedBytes;
   private final boolean holdsBytes;
+  private final int fixedBytes;
   private final byte[] heap;
   private int used;
 
@@ -34,7 +41,14 @@ final class ValueStore {
     this.physical = type.getPrimitiveTypeName();
     this.signedBytes = type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
     this.holdsBytes = holdsBytes(type);
-    this.heap = new byte[heapBytes];
+    this.fixedBytes =
+        switch (physical) {
+          case BOOLEAN -> 1;
+          case INT32, FLOAT, BINARY -> Integer.BYTES;
+          case INT64, DOUBLE -> Long.BYTES;
+          case INT96, FIXED_LEN_BYTE_ARRAY -> 0;
+        };
+    this.heap = new byte[heapBytes + Long.BYTES];
   }
 
   static boolean holdsBytes(PrimitiveType type) {
@@ -46,7 +60,7 @@ final class ValueStore {
   }
 
   long add(ByteBuffer from, int length) {
-    if (length > heap.length - used) {
+    if (length > heap.length - Long.BYTES - used) {
       throw new Overflow();
     }
     from.get(heap, used, length);
@@ -54,14 +68,9 @@ final class ValueStore {
     return (long) (used - length) << 32 | length;
   }
 
+  /** What a value takes in a page, at most. */
   int plainBytes(long value) {
-    return switch (physical) {
-      case BOOLEAN -> 1;
-      case INT32, FLOAT -> Integer.BYTES;
-      case INT64, DOUBLE -> Long.BYTES;
-      case BINARY -> Integer.BYTES + length(value);
-      case INT96, FIXED_LEN_BYTE_ARRAY -> length(value);
-    };
+    return holdsBytes ? fixedBytes + length(value) : fixedBytes;
   }
 
   /** Appends values in Parquet's PLAIN encoding. */
@@ -98,11 +107,12 @@ final class ValueStore {
 
   /** For a number. Bytes have no key but their rank. */
   long sortKey(long value) {
-    return switch (physical) {
-      case FLOAT -> SortKeys.ofReal(Float.intBitsToFloat((int) value));
-      case DOUBLE -> SortKeys.ofReal(Double.longBitsToDouble(value));
-      default -> value;
-    };
+    if (physical == PrimitiveTypeName.FLOAT) {
+      return SortKeys.ofReal(Float.intBitsToFloat((int) value));
+    }
+    return physical == PrimitiveTypeName.DOUBLE
+        ? SortKeys.ofReal(Double.longBitsToDouble(value))
+        : value;
   }
 
   int compare(long left, long right) {
@@ -112,32 +122,38 @@ final class ValueStore {
     if (signedBytes) {
       return type.<Binary>comparator().compare(binary(left), binary(right));
     }
-    int a = offset(left);
-    int b = offset(right);
-    // Most comparisons with a page's bounds end at the first byte.
-    if (length(left) > 0 && length(right) > 0 && heap[a] != heap[b]) {
-      return Byte.compareUnsigned(heap[a], heap[b]);
+    int shared = Math.min(length(left), length(right));
+    for (int i = 0; i < shared; i += Long.BYTES) {
+      long a = word(offset(left) + i, shared - i);
+      long b = word(offset(right) + i, shared - i);
+      if (a != b) {
+        return Long.compareUnsigned(a, b);
+      }
     }
-    return Arrays.compareUnsigned(heap, a, a + length(left), heap, b, b + length(right));
+    return length(left) - length(right);
+  }
+
+  /**
+   * The next eight bytes, or fewer if fewer remain. Short strings are too short for Arrays to pay.
+   */
+  private long word(int offset, int remaining) {
+    long word = (long) WORDS.get(heap, offset);
+    return word >>> (Byte.SIZE * Math.max(0, Long.BYTES - remaining));
   }
 
   /** Bit for bit, so that each zero and each NaN stays what it was. */
   boolean same(long left, long right) {
-    int a = offset(left);
-    int b = offset(right);
     return left == right
-        || (holdsBytes && Arrays.equals(heap, a, a + length(left), heap, b, b + length(right)));
+        || (holdsBytes && length(left) == length(right) && compare(left, right) == 0);
   }
 
   /** Well mixed in its upper bits. */
   long hash(long value) {
-    long hash = holdsBytes ? 0 : value ^ (value >>> 32);
-    if (holdsBytes) {
-      for (int i = offset(value), end = i + length(value); i < end; i++) {
-        hash = hash * 131 + heap[i];
-      }
+    long hash = holdsBytes ? length(value) : value;
+    for (int i = 0; holdsBytes && i < length(value); i += Long.BYTES) {
+      hash = Long.rotateLeft(hash * GOLDEN_RATIO, 29) ^ word(offset(value) + i, length(value) - i);
     }
-    return hash * 0x9E3779B97F4A7C15L;
+    return (hash ^ (hash >>> 32)) * GOLDEN_RATIO;
   }
 
   Statistics<?> statistics(long[] values, int from, int to, long nulls) {

@@ -82,7 +82,7 @@ final class RowCells implements UDF1<Row, Integer> {
     for (int i = 0; i < ranked.length; i++) {
       row[i][0] = sortKey(keys, i);
     }
-    return curve.cellOf(row, 0);
+    return curve.cellsOf(row, 1)[0];
   }
 
   private long sortKey(Row keys, int column) {
