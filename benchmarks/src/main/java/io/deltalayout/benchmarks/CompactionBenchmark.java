@@ -13,9 +13,9 @@ public final class CompactionBenchmark {
     try (Bench bench = Bench.open()) {
       long target = Events.REFERENCE.targetFileBytes();
       Path table = Events.REFERENCE.table(bench);
-      Path warmUp = twoDays(bench);
-      DeltaContender.stock("Delta", bench, warmUp, target).optimize();
-      DeltaContender.ours(bench, warmUp, target).optimize();
+      // On the table itself: a smaller one has no checkpoint, and would leave that code cold.
+      DeltaContender.stock("Delta", bench, table, target).optimize();
+      DeltaContender.ours(bench, table, target).optimize();
 
       DeltaContender stock = DeltaContender.stock("Delta", bench, table, target);
       DeltaContender ours = DeltaContender.ours(bench, table, target);

@@ -1,8 +1,8 @@
 package io.deltalayout.cluster;
 
-import java.util.Arrays;
 import io.deltalayout.parquet.RowOrder;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -34,6 +34,10 @@ public final class ParquetFiles {
   private static final long FOOTER_BYTES_PER_CHUNK = 2048;
 
   record Source(DataFile entry, SourceFile file, ParquetMetadata footer) {
+    long rows() {
+      return footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
+    }
+
     MessageType schema() {
       return footer.getFileMetaData().getSchema();
     }
@@ -71,9 +75,7 @@ public final class ParquetFiles {
         source = new Source(entry, file, reader.getFooter());
       }
       long chunks = source.footer.getBlocks().stream().mapToLong(b -> b.getColumns().size()).sum();
-      if (entry.deletedRows() > 0
-          || !isPlain(source)
-          || !workspace.reserve(chunks * FOOTER_BYTES_PER_CHUNK)) {
+      if (!isPlain(source) || !workspace.reserve(chunks * FOOTER_BYTES_PER_CHUNK)) {
         return Optional.empty();
       }
       sources.add(source);
@@ -114,8 +116,13 @@ public final class ParquetFiles {
             == FileMetaData.EncryptionType.UNENCRYPTED;
   }
 
-  public long rows() {
-    return rowGroups().mapToLong(BlockMetaData::getRowCount).sum();
+  long rows() {
+    return sources.stream().mapToLong(Source::rows).sum();
+  }
+
+  /** Those that no deletion vector hides. */
+  public long liveRows() {
+    return rows() - sources.stream().mapToLong(source -> source.entry.deletedRows()).sum();
   }
 
   List<Source> sources() {

@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.ColumnStats;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
@@ -39,11 +41,11 @@ public final class Reorderer {
   /**
    * Returns the new files, or empty with nothing written if the work does not fit in memory.
    *
-   * @param cells draws the cells from every row's keys for {@code keyColumns}
+   * @param cells draws the cells from the live rows' keys for {@code keyColumns}
    */
   public Optional<List<WrittenFile>> reorder(
       List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells) throws IOException {
-    if (files.rows() == 0) {
+    if (files.liveRows() == 0) {
       return Optional.of(List.of());
     }
     if (!reserveMemory(keyColumns)) {
@@ -90,7 +92,7 @@ public final class Reorderer {
           keyColumns.contains(leaf.column()) ? rows * Long.BYTES * (keyColumns.size() - 1) : 0;
       peak = Math.max(peak, decoded + Math.max(encoding, otherKeys));
     }
-    long ordering = rows * (Long.BYTES * (long) keyColumns.size() + Integer.BYTES);
+    long ordering = rows * (Long.BYTES * (long) keyColumns.size() + 2 * Integer.BYTES);
     long pages = 2 * (rows / shape.pageRows() + 1) * files.schema().leaves().size();
     return workspace.reserve(
         FIXED_BYTES + rows * Integer.BYTES + Math.max(peak, ordering) + pages * BYTES_PER_PAGE);
@@ -121,7 +123,37 @@ public final class Reorderer {
         Arrays.fill(keys[i], SortKeys.NULL);
       }
     }
-    return RowOrder.of(cells.apply(keys), keys, rows, shape);
+    int[] live = liveRows();
+    for (long[] column : keys) {
+      for (int i = 0; i < live.length; i++) {
+        column[i] = column[live[i]];
+      }
+    }
+    return RowOrder.of(cells.apply(keys), keys, live, shape);
+  }
+
+  /** The positions of the rows to keep, counted through all the files. */
+  private int[] liveRows() {
+    int[] live = new int[(int) files.liveRows()];
+    int kept = 0;
+    int start = 0;
+    for (ParquetFiles.Source source : files.sources()) {
+      LongPredicate deleted = workspace.deletedRows(source.entry());
+      int rows = (int) source.rows();
+      int expected = kept + rows - (int) source.entry().deletedRows();
+      for (int row = 0; row < rows; row++) {
+        if (!deleted.test(row) && kept++ < expected) {
+          live[kept - 1] = start + row;
+        }
+      }
+      if (kept != expected) {
+        throw new LayoutException(
+            "The deletion vector of %s does not hide the %s rows that the log says. Restore the table to a version before it was damaged."
+                .formatted(source.file(), source.entry().deletedRows()));
+      }
+      start += rows;
+    }
+    return live;
   }
 
   /** The column's chunks, by file and row group. */

@@ -34,12 +34,18 @@ public final class RowOrder {
     this.shape = shape;
   }
 
-  /** The rows of one cell keep their old order. */
-  static RowOrder of(Cells cells, long[][] keys, int rowCount, Shape shape) {
+  /**
+   * The rows of one cell keep their old order.
+   *
+   * @param positions the old position of each row that {@code keys} describes
+   */
+  static RowOrder of(Cells cells, long[][] keys, int[] positions, Shape shape) {
+    int rowCount = positions.length;
     List<Start> starts = cells.starts();
-    int[] cellOfRow = cells.cellsOf(keys, rowCount); int[] next = new int[starts.size() + 1];
+    int[] cellOfRow = cells.cellsOf(keys, rowCount);
+    int[] next = new int[starts.size() + 1];
     for (int row = 0; row < rowCount; row++) {
-      
+
       next[cellOfRow[row] + 1]++;
     }
     RowOrder order = new RowOrder(new int[rowCount], shape);
@@ -48,7 +54,7 @@ public final class RowOrder {
       next[cell + 1] += next[cell];
     }
     for (int row = 0; row < rowCount; row++) {
-      order.rows[next[cellOfRow[row]]++] = row;
+      order.rows[next[cellOfRow[row]]++] = positions[row];
     }
     return order;
   }

@@ -21,7 +21,7 @@ public final class Stitcher {
 
   private Stitcher() {}
 
-  /** Empty if the rows need decoding: for tiny row groups, another codec or missing statistics. */
+  /** Empty for deleted rows, tiny row groups, another codec or missing statistics. */
   public static Optional<WrittenFile> stitch(
       ParquetFiles files, TableFormat format, Workspace workspace) throws IOException {
     List<DataFile> entries = files.sources().stream().map(ParquetFiles.Source::entry).toList();
@@ -47,6 +47,7 @@ public final class Stitcher {
     long rowGroups = files.rowGroups().count();
     long bytes = files.rowGroups().mapToLong(BlockMetaData::getCompressedSize).sum();
     return files.sources().size() > 1
+        && files.liveRows() == files.rows()
         && (files.rows() > rowGroups * MIN_ROW_GROUP_ROWS
             || bytes > rowGroups * MIN_ROW_GROUP_BYTES)
         && files.sources().stream()

@@ -1,6 +1,8 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.table.DataFile;
 import java.io.File;
+import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -16,6 +18,9 @@ public interface Workspace {
 
   /** Claims heap until the rewrite ends; false if there is not that much to be had. */
   boolean reserve(long bytes);
+
+  /** Holds for the positions in the file that its deletion vector hides. */
+  LongPredicate deletedRows(DataFile file);
 
   void throwIfCancelled();
 }

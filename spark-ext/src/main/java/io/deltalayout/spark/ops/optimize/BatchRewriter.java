@@ -35,7 +35,7 @@ final class BatchRewriter {
   }
 
   List<Rewrite> rewrite(List<RewriteGroup> groups) {
-    List<FileTask.Result> results = fileRewriter.run(goal, groups);
+    List<FileTask.Result> results = fileRewriter.run(goal, groups, this::inputs);
     List<Rewrite> rewrites = new ArrayList<>();
     List<RewriteGroup> declined = new ArrayList<>();
     for (int i = 0; i < groups.size(); i++) {

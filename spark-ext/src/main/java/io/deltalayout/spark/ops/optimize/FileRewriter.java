@@ -5,6 +5,7 @@ import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.parquet.StatsFormat;
 import io.deltalayout.parquet.TableFormat;
+import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -81,7 +83,8 @@ final class FileRewriter {
   }
 
   /** The results in the groups' order. */
-  List<FileTask.Result> run(Goal goal, List<RewriteGroup> groups) {
+  List<FileTask.Result> run(
+      Goal goal, List<RewriteGroup> groups, Function<RewriteGroup, List<LiveFile>> inputs) {
     List<FileTask.Result> results =
         new ArrayList<>(Collections.nCopies(groups.size(), FileTask.Result.DECLINED));
     int cores = spark.sparkContext().defaultParallelism();
@@ -99,9 +102,7 @@ final class FileRewriter {
           runTasks(
               tried.stream()
                   .map(groups::get)
-                  .map(
-                      group ->
-                          new FileTask(table.location(), group.files(), CurveSpec.of(goal, group)))
+                  .map(group -> FileTask.of(table, inputs.apply(group), CurveSpec.of(goal, group)))
                   .toList());
       IntStream.range(0, tried.size()).forEach(i -> results.set(tried.get(i), done.get(i)));
     }

@@ -7,23 +7,45 @@ import io.deltalayout.parquet.Stitcher;
 import io.deltalayout.parquet.TableFormat;
 import io.deltalayout.parquet.Workspace;
 import io.deltalayout.parquet.WrittenFile;
+import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.TableInfo;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
 
 /**
  * Rewrites one group on an executor, at the level of Parquet's row groups or columns.
  *
  * @param root the table's folder
+ * @param vectors by the path of each file that has one
  */
-record FileTask(String root, List<DataFile> files, CurveSpec curve) implements Serializable {
+record FileTask(
+    String root,
+    List<DataFile> files,
+    Map<String, DeletionVectorDescriptor> vectors,
+    CurveSpec curve)
+    implements Serializable {
+  static FileTask of(TableInfo table, List<LiveFile> files, CurveSpec curve) {
+    Map<String, DeletionVectorDescriptor> vectors =
+        files.stream()
+            .map(LiveFile::action)
+            .filter(file -> file.deletionVector() != null)
+            .collect(Collectors.toMap(AddFile::path, AddFile::deletionVector));
+    return new FileTask(
+        table.location(), files.stream().map(LiveFile::file).toList(), vectors, curve);
+  }
+
   /** A new file, by its path as the log spells it. */
   record Output(String path, long bytes, long modifiedAtMillis, String stats)
       implements Serializable {}
@@ -34,7 +56,7 @@ record FileTask(String root, List<DataFile> files, CurveSpec curve) implements S
   }
 
   Result run(TableFormat format, Configuration hadoop, long memoryBytes) throws IOException {
-    TaskWorkspace workspace = new TaskWorkspace(hadoop, () -> newPath(format.codec()), memoryBytes);
+    TaskWorkspace workspace = new TaskWorkspace(this, hadoop, format.codec(), memoryBytes);
     try {
       return rewrite(format, workspace);
     } catch (IOException | RuntimeException e) {
@@ -57,8 +79,8 @@ record FileTask(String root, List<DataFile> files, CurveSpec curve) implements S
     if (stitched.isPresent()) {
       return result(Rewrite.Method.STITCHED, List.of(stitched.get()));
     }
-    return new Reorderer(parquet, format, curve.shape(parquet.rows()), workspace)
-        .reorder(curve.keys(), keys -> curve.drawFromAll(keys, (int) parquet.rows()))
+    return new Reorderer(parquet, format, curve.shape(parquet.liveRows()), workspace)
+        .reorder(curve.keys(), keys -> curve.drawFromAll(keys, (int) parquet.liveRows()))
         .map(written -> result(Rewrite.Method.REORDERED, written))
         .orElse(Result.DECLINED);
   }
@@ -77,7 +99,7 @@ record FileTask(String root, List<DataFile> files, CurveSpec curve) implements S
             .toList());
   }
 
-  private Path newPath(String codec) {
+  Path newPath(String codec) {
     String kind =
         codec.equals("UNCOMPRESSED") ? "" : "." + codec.toLowerCase(Locale.ROOT).replace("_", "");
     String name = "part-00000-%s-c000%s.parquet".formatted(UUID.randomUUID(), kind);

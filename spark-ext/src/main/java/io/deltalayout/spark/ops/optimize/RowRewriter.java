@@ -67,6 +67,8 @@ final class RowRewriter {
             "8192")
         .forEach((key, value) -> conf.setConfString(key, cluster.get(key, value)));
     Scala.javaMap(user.conf().getAll()).forEach(conf::setConfString);
+    // A merge that left many small files would be planned again for ever.
+    conf.setConfString(SQLConf.MAX_RECORDS_PER_FILE().key(), "0");
     // Skipping a file that cannot be read would drop its rows from the table.
     conf.setConfString(SQLConf.IGNORE_CORRUPT_FILES().key(), "false");
     conf.setConfString(SQLConf.IGNORE_MISSING_FILES().key(), "false");

@@ -1,11 +1,12 @@
 package io.deltalayout.spark.ops.optimize;
 
 import io.deltalayout.parquet.Workspace;
+import io.deltalayout.table.DataFile;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkEnv;
@@ -13,20 +14,25 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
+import org.apache.spark.sql.delta.deletionvectors.StoredBitmap;
+import org.apache.spark.sql.delta.storage.dv.HadoopFileSystemDVStore;
 
 /**
  * A task's share of its executor. Memory is claimed from Spark, which evicts caches to grant it.
  */
 final class TaskWorkspace extends MemoryConsumer implements Workspace {
   private final Configuration hadoop;
-  private final Supplier<Path> newName;
+  private final FileTask task;
+  private final String codec;
   private final long limitBytes;
   private final List<Path> dataFiles = new ArrayList<>();
 
-  TaskWorkspace(Configuration hadoop, Supplier<Path> newName, long limitBytes) {
+  TaskWorkspace(FileTask task, Configuration hadoop, String codec, long limitBytes) {
     super(TaskContext.get().taskMemoryManager(), MemoryMode.ON_HEAP);
     this.hadoop = hadoop;
-    this.newName = newName;
+    this.task = task;
+    this.codec = codec;
     this.limitBytes = limitBytes;
   }
 
@@ -46,7 +52,7 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
 
   @Override
   public Path newDataFile() {
-    Path path = newName.get();
+    Path path = task.newPath(codec);
     dataFiles.add(path);
     return path;
   }
@@ -71,6 +77,17 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
   @Override
   public long spill(long bytes, MemoryConsumer trigger) {
     return 0;
+  }
+
+  @Override
+  public LongPredicate deletedRows(DataFile file) {
+    DeletionVectorDescriptor vector = task.vectors().get(file.path());
+    if (vector == null) {
+      return row -> false;
+    }
+    return StoredBitmap.create(vector, new Path(task.root()))
+            .load(new HadoopFileSystemDVStore(hadoop))
+        ::contains;
   }
 
   @Override

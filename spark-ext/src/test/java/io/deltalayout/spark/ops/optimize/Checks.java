@@ -38,7 +38,9 @@ final class Checks {
   private static final Session STOCK = Session.stock();
 
   static List<String> rows(String path) {
-    return STOCK.rows("SELECT to_json(struct(*)) FROM " + path);
+    // The hash tells apart bytes that print alike.
+    return STOCK.rows(
+        "SELECT line, hash(line) FROM (SELECT string(struct(*)) line FROM %s)".formatted(path));
   }
 
   static List<DataFile> files(Session db, String table) {

@@ -50,28 +50,22 @@ class OptimizeTest {
     List<Row> planned = db.sql("DRY RUN OPTIMIZE t").collectAsList();
     assertThat(db.version("t")).isZero();
 
-    Row result = Checks.keepsRows(db, "t", "OPTIMIZE t");
+    Row result = db.sql("OPTIMIZE t").first();
+    assertThat(db.rows("SELECT count(*), sum(hash(*)) FROM t"))
+        .isEqualTo(db.rows("SELECT count(*), sum(hash(*)) FROM t VERSION AS OF 0"));
 
     assertThat(planned)
         .map(row -> row.getAs("action") + " " + row.getAs("input_files"))
         .containsExactly("merge 2", "merge 2");
     assertThat(Checks.methods(db, "t")).containsExactly("Stitched");
     assertThat(result.getStruct(1).<Long>getAs("numFilesRemoved")).isEqualTo(4);
-    assertThat(result.schema())
-        .isEqualTo(Session.stock().sql("OPTIMIZE " + db.path("t") + " ZORDER BY (a)").schema());
-  }
-
-  @Test
-  void stitchedFilesKeepTheirOrderStatisticsAndPageIndexes() {
-    createEvents("'layout.targetFileSize' = '4mb'", 160_000, 4);
-
-    db.run("OPTIMIZE t", "OPTIMIZE t");
-
+    db.run("OPTIMIZE t");
     assertThat(db.version("t")).isEqualTo(1);
     assertRowsInIdOrder();
     Checks.statisticsAreRight(db, "t");
     assertThat(db.rows("SELECT count(*), sum(id) FROM t WHERE id BETWEEN 70000 AND 70001"))
         .containsExactly("2 | 140001");
+    assertThat(result.schema()).isEqualTo(Session.stock().sql("OPTIMIZE " + db.path("t")).schema());
   }
 
   @Test
@@ -84,6 +78,20 @@ class OptimizeTest {
     assertThat(Checks.files(db, "t")).hasSize(1);
     assertRowsInIdOrder();
     assertThat(db.rows("SELECT * FROM table_changes('t', 1)")).isEmpty();
+  }
+
+  @Test
+  void dropsDeletedRowsWithoutAShuffle() {
+    createEvents("'delta.enableDeletionVectors' = true", 6000, 3);
+    for (String statement : List.of("OPTIMIZE t", "OPTIMIZE t ZORDER BY (a)")) {
+      db.run("DELETE FROM t WHERE pmod(xxhash64(id, '%s'), 3) = 0".formatted(statement));
+
+      Checks.keepsRows(db, "t", statement);
+
+      assertThat(Checks.methods(db, "t")).containsExactly("Reordered");
+      assertThat(Checks.files(db, "t")).singleElement().matches(file -> file.deletedRows() == 0);
+    }
+    Checks.statisticsAreRight(db, "t");
   }
 
   @Test
