@@ -4,6 +4,7 @@ import io.deltalayout.spark.commands.StorageSetsFunction;
 import io.deltalayout.spark.commands.TableFunction;
 import io.deltalayout.spark.delta.Transactions;
 import io.deltalayout.spark.ops.upkeep.UpkeepTransaction;
+import io.deltalayout.spark.rules.upkeep.AwaitMaintenance;
 import io.deltalayout.spark.sql.DryRunQuerySyntax;
 import io.deltalayout.spark.sql.Syntax;
 import java.util.List;
@@ -24,5 +25,6 @@ final class UpkeepFeature implements Feature {
   @Override
   public void injectRules(SparkSessionExtensions extensions) {
     Transactions.startAs(UpkeepTransaction::new);
+    extensions.injectPlanNormalizationRule(spark -> new AwaitMaintenance());
   }
 }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "delta-layout",
     mixinStandardHelpOptions = true,
-    subcommands = {DemoCommand.class, SqlCommand.class},
+    subcommands = {DemoCommand.class, SqlCommand.class, MaintainCommand.class},
     footer = "  advise    Reports on the layout of tables, without Spark. See advise --help.")
 public final class Main {
   private Main() {}

@@ -19,6 +19,8 @@ import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.commands.DeltaReorgTableCommand;
 import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.delta.files.DelayedCommitProtocol;
+import org.apache.spark.sql.delta.hooks.AutoCompact$;
+import org.apache.spark.sql.delta.hooks.PostCommitHook;
 import org.apache.spark.sql.delta.stats.DeltaJobStatisticsTracker;
 import org.apache.spark.sql.delta.stats.StatisticsCollection;
 import org.apache.spark.sql.types.StructType;
@@ -35,6 +37,7 @@ public final class UpkeepTransaction extends LayoutTransaction {
 
   public UpkeepTransaction(OptimisticTransaction fresh) {
     super(fresh);
+    registerPostCommitHook(AutoOptimize.HOOK);
     // REORG's transaction and plans are just like those of a stock compaction, and other commands
     // run it without a plan of its own, so only the caller tells them apart.
     isReorg =
@@ -42,6 +45,12 @@ public final class UpkeepTransaction extends LayoutTransaction {
             .walk(
                 calls ->
                     calls.anyMatch(c -> c.getDeclaringClass() == DeltaReorgTableCommand.class));
+  }
+
+  /** Delta registers its compaction after each write. */
+  @Override
+  public void registerPostCommitHook(PostCommitHook hook) {
+    super.registerPostCommitHook(hook instanceof AutoCompact$ ? OrderedAutoCompact.HOOK : hook);
   }
 
   @Override

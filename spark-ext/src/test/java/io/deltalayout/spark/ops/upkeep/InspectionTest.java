@@ -1,4 +1,4 @@
-package io.deltalayout.spark.upkeep;
+package io.deltalayout.spark.ops.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

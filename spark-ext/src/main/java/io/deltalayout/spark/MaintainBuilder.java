@@ -1,0 +1,36 @@
+package io.deltalayout.spark;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.ops.upkeep.Maintenance;
+import io.deltalayout.spark.ops.upkeep.MaintenanceResult;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Expires a table's old partitions and then optimizes it, as {@code delta-layout maintain} does.
+ */
+public final class MaintainBuilder {
+  private final SparkSession spark;
+  private final List<String> nameParts;
+  private OptionalLong budgetBytes = OptionalLong.empty();
+
+  MaintainBuilder(SparkSession spark, List<String> nameParts) {
+    this.spark = spark;
+    this.nameParts = nameParts;
+  }
+
+  /** The most that this run may rewrite. A later run does the rest. */
+  public MaintainBuilder budget(long bytes) {
+    if (bytes < 0) {
+      throw new LayoutException("A budget cannot be negative, and %s is.".formatted(bytes));
+    }
+    budgetBytes = OptionalLong.of(bytes);
+    return this;
+  }
+
+  public MaintenanceResult execute() {
+    return Maintenance.run(TableRef.named(spark, nameParts), budgetBytes);
+  }
+}
