@@ -107,6 +107,12 @@ public final class DeltaLayout {
     return ClusteringReport.of(table("clustering"), List.of(columns));
   }
 
+  /** As {@code delta-layout maintain}. */
+  public MaintainBuilder maintain() {
+    requireExtension("maintain", "Use your runtime's own OPTIMIZE here.");
+    return new MaintainBuilder(spark, nameParts);
+  }
+
   /** As {@code layout_storage_sets}. */
   public List<StorageSet> storageSets() {
     return StorageSets.of(table("storageSets"));

@@ -41,6 +41,10 @@ final class FileByFile extends RDD<InternalRow> {
 
   /** Task {@code i} yields the rows of file {@code i}, in their order. */
   static RDD<InternalRow> of(RDD<InternalRow> rows, TouchedFiles files) {
+    // Spark plans no scan if it can tell that a DELETE keeps no row.
+    if (rows.getNumPartitions() == 0) {
+      return rows;
+    }
     Map<String, List<PartitionedFile>> pieces =
         Scala.<FilePartition>list(scanUnder(rows).filePartitions()).stream()
             .flatMap(task -> Arrays.stream(task.files()))

@@ -161,6 +161,18 @@ class DmlLayoutTest {
   }
 
   @Test
+  void takesOddFolderNamesAndAConditionThatSparkKnowsToBeTrue() {
+    db.run(
+        "CREATE TABLE t (id INT NOT NULL, p STRING) USING delta PARTITIONED BY (p)",
+        "INSERT INTO t VALUES (1, 'a %2F/b:+?#'), (2, NULL)",
+        "UPDATE t SET id = id + 1 WHERE id > 0");
+    assertThat(db.rows("SELECT * FROM t")).containsExactly("2 | a %2F/b:+?#", "3 | NULL");
+
+    db.run("DELETE FROM t WHERE id IS NOT NULL");
+    assertThat(db.rows("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
   void optimizeWriteMergesNeighbours() {
     db.run(
         "SET spark.databricks.delta.optimizeWrite.binSize = 1",

@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltalayout.spark.DeltaLayout;
 import io.deltalayout.spark.cli.MaintainCommand;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.testing.Session;
@@ -145,6 +146,8 @@ class MaintenanceTest {
 
     assertThat(command.execute("t", "--budget", "lots")).isEqualTo(2);
     assertThat(command.execute("t", "--budget", "1")).isZero();
+    assertThat(DeltaLayout.forName(db.spark(), "t").maintain().budget(1).execute().newFiles())
+        .isZero();
     assertThat(fileCount()).isEqualTo(4);
 
     assertThat(command.execute("missing", db.location("t"), "liquid")).isOne();
