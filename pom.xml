@@ -32,6 +32,8 @@
     <scala.line>2.13</scala.line>
     <delta.artifact>delta-spark_${spark.line}_${scala.line}</delta.artifact>
     <delta.version>4.4.1</delta.version>
+    <!-- Keeps apart what was compiled against different Sparks. -->
+    <classes.suffix/>
 
     <kernel.version>4.4.1</kernel.version>
     <parquet.version>1.16.0</parquet.version>
@@ -176,6 +178,54 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>spark-4.0</id>
+      <properties>
+        <spark.line>4.0</spark.line>
+        <spark.version>4.0.5</spark.version>
+        <classes.suffix>-4.0</classes.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.2</id>
+      <properties>
+        <spark.line>4.2</spark.line>
+        <spark.version>4.2.1</spark.version>
+        <classes.suffix>-4.2</classes.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>none</doclint>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- On unless -Dquick: formatting, Error Prone on all code, NullAway on main source. -->
       <id>checks</id>

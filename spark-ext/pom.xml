@@ -68,6 +68,14 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/classes${classes.suffix}</outputDirectory>
+    <testOutputDirectory>${project.build.directory}/test-classes${classes.suffix}</testOutputDirectory>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -122,7 +130,7 @@
             </goals>
             <configuration>
               <includeScope>provided</includeScope>
-              <outputFile>${project.build.directory}/spark.classpath</outputFile>
+              <outputFile>${project.build.directory}/spark${classes.suffix}.classpath</outputFile>
               <!-- bin/build takes its age as that of the build. -->
               <regenerateFile>true</regenerateFile>
             </configuration>

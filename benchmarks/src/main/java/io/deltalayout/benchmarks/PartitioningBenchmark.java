@@ -13,9 +13,9 @@ import org.apache.spark.sql.delta.actions.Action;
 /** What the extension and the hidden column cost, beside stock Delta with a visible DATE column. */
 public final class PartitioningBenchmark {
   /** Differences of a few percent need many more runs than the other benchmarks' ratios do. */
-  private static final int PAIRS = Timing.RUNS * 7;
+  private static final int PAIRS = Timing.RUNS * 5;
 
-  private static final int DAYS = 10;
+  private static final int DAYS = 8;
 
   private final Bench bench;
 

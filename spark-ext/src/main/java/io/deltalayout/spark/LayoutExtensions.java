@@ -28,6 +28,7 @@ import scala.runtime.BoxedUnit;
 public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    SparkVersion.requireMatch();
     withdrawDelta(extensions);
     List<Feature> features =
         List.of(

@@ -34,7 +34,7 @@ class ArchitectureTest {
 
   private static final JavaClasses OURS =
       new ClassFileImporter()
-          .withImportOption(file -> !file.contains("/test-classes/") && !file.contains("/shaded/"))
+          .withImportOption(file -> !file.contains("/test-classes") && !file.contains("/shaded/"))
           .importPackages("io.deltalayout");
 
   @Test

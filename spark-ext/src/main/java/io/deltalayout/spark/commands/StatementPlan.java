@@ -1,20 +1,19 @@
 package io.deltalayout.spark.commands;
 
+import io.deltalayout.spark.delta.OpaquePlan;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.RunnableCommand;
 import scala.Enumeration;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** The plan node that runs a {@link Statement}. */
-public final class StatementPlan extends LogicalPlan implements RunnableCommand {
+public final class StatementPlan extends OpaquePlan implements RunnableCommand {
   private final Statement statement;
   private final List<Attribute> output;
 
@@ -30,11 +29,6 @@ public final class StatementPlan extends LogicalPlan implements RunnableCommand 
   @Override
   public Seq<Attribute> output() {
     return Scala.seq(output);
-  }
-
-  @Override
-  public Seq<LogicalPlan> children() {
-    return Scala.emptySeq();
   }
 
   @Override
@@ -55,30 +49,5 @@ public final class StatementPlan extends LogicalPlan implements RunnableCommand 
   @Override
   public String nodeName() {
     return statement.getClass().getSimpleName();
-  }
-
-  @Override
-  public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
-    return this;
-  }
-
-  @Override
-  public LogicalPlan clone() {
-    return this;
-  }
-
-  @Override
-  public int productArity() {
-    return 0;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    throw new IndexOutOfBoundsException(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other == this;
   }
 }

@@ -67,33 +67,24 @@ public final class Plans {
   }
 
   public static LogicalPlan emptyRelation(Collection<? extends Attribute> columns) {
-    return new LocalRelation(Scala.seq(columns), Scala.emptySeq(), false, Option.empty());
+    return CaseClasses.create(LocalRelation.class, Map.of("output", Scala.seq(columns)));
   }
 
   /** A catalog entry whose folder is the warehouse's of that name, and whose schema lives there. */
   public static CatalogTable managedTable(TableIdentifier name, String provider) {
-    return new CatalogTable(
-        name,
-        CatalogTableType.MANAGED(),
-        CatalogStorageFormat.empty(),
-        new StructType(),
-        Option.apply(provider),
-        Scala.emptySeq(),
-        Option.empty(),
-        "",
-        System.currentTimeMillis(),
-        -1,
-        "",
-        Scala.map(Map.of()),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Scala.emptySeq(),
-        false,
-        true,
-        Scala.map(Map.of()),
-        Option.empty());
+    return CaseClasses.create(
+        CatalogTable.class,
+        Map.of(
+            "identifier",
+            name,
+            "tableType",
+            CatalogTableType.MANAGED(),
+            "storage",
+            CatalogStorageFormat.empty(),
+            "schema",
+            new StructType(),
+            "provider",
+            Option.apply(provider)));
   }
 
   public static List<Attribute> attributes(StructType schema) {

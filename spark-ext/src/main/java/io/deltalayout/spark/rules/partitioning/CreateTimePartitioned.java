@@ -1,5 +1,6 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
@@ -165,8 +166,10 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     NamedRelation target =
         DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
     return Optional.of(
-        OverwriteByExpression.byName(
-            target, replace.query(), Literal.TrueLiteral(), replace.writeOptions()));
+        CaseClasses.convert(
+            replace,
+            OverwriteByExpression.class,
+            Map.of("table", target, "deleteExpr", Literal.TrueLiteral(), "isByName", true)));
   }
 
   private boolean isSaveAsTable(ReplaceTableAsSelect replace) {

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.DecoratedSource;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.Expressions;
@@ -30,10 +31,10 @@ import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.delta.files.TahoeLogFileIndex;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
@@ -66,17 +67,15 @@ public final class HideColumns extends Rule<LogicalPlan> {
     if (root instanceof SubqueryAlias alias && alias.isStreaming()) {
       return alias.mapChildren(this::hideLoaded);
     }
-    if (root instanceof StreamingRelation stream) {
-      return hideStream(stream);
+    // Spark's StreamingRelation, whose package differs between versions.
+    if (root.isStreaming()
+        && root.productArity() > 0
+        && root.productElement(0) instanceof DataSource source) {
+      return hideStream(root, source);
     }
     if (root instanceof LogicalRelation read && read.relation() instanceof DecoratedSource source) {
       Map<String, String> options = Scala.javaMap(source.table().options());
-      return DataSourceV2Relation.create(
-          source.table(),
-          Option.empty(),
-          Option.empty(),
-          new CaseInsensitiveStringMap(options),
-          Option.empty());
+      return read(source.table(), new CaseInsensitiveStringMap(options));
     }
     return root instanceof LogicalRelation read
             && read.catalogTable().isEmpty()
@@ -101,8 +100,7 @@ public final class HideColumns extends Rule<LogicalPlan> {
     DeltaTableV2 table =
         Decorators.ofPath(spark, index.path().toString(), options).withOptions(Scala.map(options));
     return LayoutTable.of(table).time().isPresent() || LayoutTable.of(table).requiresFilter()
-        ? DataSourceV2Relation.create(
-            table, Option.empty(), Option.empty(), CaseInsensitiveStringMap.empty(), Option.empty())
+        ? read(table, CaseInsensitiveStringMap.empty())
         : read;
   }
 
@@ -137,11 +135,7 @@ public final class HideColumns extends Rule<LogicalPlan> {
       return read;
     }
     // Only a table that our catalog made can have been referred to yet.
-    DataSourceV2Relation visible =
-        read.table().equals(table)
-            ? read
-            : DataSourceV2Relation.create(
-                table, read.catalog(), read.identifier(), read.options(), Option.empty());
+    DataSourceV2Relation visible = read.table().equals(table) ? read : read(table, read.options());
     LogicalRelation plain = DeltaRelation.fromV2Relation(table, visible, read.options());
     List<AttributeReference> columns =
         Scala.<AttributeReference>list(visible.metadataOutput()).stream()
@@ -155,11 +149,10 @@ public final class HideColumns extends Rule<LogicalPlan> {
     return relation;
   }
 
-  private LogicalPlan hideStream(StreamingRelation stream) {
-    Map<String, String> options =
-        new CaseInsensitiveStringMap(Scala.javaMap(stream.dataSource().options()));
+  private LogicalPlan hideStream(LogicalPlan stream, DataSource source) {
+    Map<String, String> options = new CaseInsensitiveStringMap(Scala.javaMap(source.options()));
     boolean mayBeOurs =
-        DeltaDataSource.class.isAssignableFrom(stream.dataSource().providingClass())
+        DeltaDataSource.class.isAssignableFrom(source.providingClass())
             && Expressions.named(
                     Scala.<Attribute>list(stream.output()), TimePartitioning.DATE_COLUMN)
                 .isPresent();
@@ -167,18 +160,20 @@ public final class HideColumns extends Rule<LogicalPlan> {
     if (!mayBeOurs || path == null || CDCReader.isCDCRead(new CaseInsensitiveStringMap(options))) {
       return stream;
     }
-    LayoutTable table =
-        Decorators.ofPath(spark, path, Scala.javaMap(stream.dataSource().options()));
+    LayoutTable table = Decorators.ofPath(spark, path, Scala.javaMap(source.options()));
     if (table.time().isEmpty()) {
       return stream;
     }
-    List<Attribute> visible =
-        Scala.<Attribute>list(stream.output()).stream()
-            .filter(column -> !table.storedColumns().contains(column.name()))
-            .toList();
+
     List<AttributeReference> pseudo =
         table.pseudoColumns().stream().map(Expressions::attribute).toList();
-    return new LayoutStream(stream, visible, new HiddenColumns(table, pseudo, List.of()));
+    return new LayoutStream(stream, new HiddenColumns(table, pseudo, List.of()), false);
+  }
+
+  private static DataSourceV2Relation read(DeltaTableV2 table, CaseInsensitiveStringMap options) {
+    return CaseClasses.copy(
+        DataSourceV2Relation.create(table, Option.empty(), Option.empty()),
+        Map.of("options", options));
   }
 
   private static void refuseDecorated(LayoutTable table, String what) {

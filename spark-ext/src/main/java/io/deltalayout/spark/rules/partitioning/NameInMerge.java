@@ -1,6 +1,7 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
@@ -8,6 +9,7 @@ import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.Trees;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -118,7 +120,8 @@ public final class NameInMerge extends Rule<LogicalPlan> {
   }
 
   private static MergeAction update(Option<Expression> condition, List<Assignment> assignments) {
-    return new UpdateAction(condition, Scala.seq(assignments), false);
+    return CaseClasses.create(
+        UpdateAction.class, Map.of("condition", condition, "assignments", Scala.seq(assignments)));
   }
 
   /** A column list without a pseudo column means the current time, whatever the source has. */

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Plans;
@@ -116,15 +117,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             sink.outputMode(),
             options,
             sink.catalogTable());
-    return write.copy(
-        write.name(),
-        write.resolvedCheckpointLocation(),
-        stamped,
-        write.outputMode(),
-        write.deleteCheckpointOnStop(),
-        query(table, rows),
-        write.catalogAndIdent(),
-        write.catalogTable());
+    return CaseClasses.copy(write, Map.of("sink", stamped, "inputQuery", query(table, rows)));
   }
 
   private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.PseudoColumns;
@@ -26,7 +27,6 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -89,18 +89,11 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (table.decorator().isPresent() && !statics.isEmpty()) {
       Map<String, String> options = new HashMap<>(target.options().asCaseSensitiveMap());
       options.put(STATIC_PARTITION, statics);
-      relation =
-          relation(
-              target, table, Scala.list(target.output()), new CaseInsensitiveStringMap(options));
+      relation = CaseClasses.copy(target, Map.of("options", new CaseInsensitiveStringMap(options)));
     }
-    return insert.copy(
-        relation,
-        Scala.map(clause),
-        insert.userSpecifiedCols(),
-        insert.query(),
-        insert.overwrite(),
-        insert.ifPartitionNotExists(),
-        insert.byName());
+    return relation.equals(target) && clause.size() == insert.partitionSpec().size()
+        ? insert
+        : CaseClasses.copy(insert, Map.of("table", relation, "partitionSpec", Scala.map(clause)));
   }
 
   private static boolean namesTimePartitioning(LayoutTable table, String item) {
@@ -138,12 +131,21 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     LogicalPlan query = rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
     HiddenColumns hidden = new HiddenColumns(table, Scala.list(target.metadataOutput()), List.of());
     List<AttributeReference> stored = hidden.storedOutput(Scala.list(target.output()));
-    NamedRelation plain = relation(target, table.plain(), stored, CaseInsensitiveStringMap.empty());
+    NamedRelation plain =
+        CaseClasses.copy(
+            target,
+            Map.of(
+                "table",
+                table.plain(),
+                "output",
+                Scala.seq(stored),
+                "options",
+                CaseInsensitiveStringMap.empty()));
+    Map<String, Object> changes = new HashMap<>(Map.of("table", plain, "query", query));
     WriteOptions options = new WriteOptions(spark, table, parts.options());
     if (write instanceof AppendData) {
-      return write.isByName()
-          ? AppendData.byName(plain, query, options.forDelta())
-          : AppendData.byPosition(plain, query, options.forDelta());
+      changes.put("writeOptions", options.forDelta());
+      return CaseClasses.copy((LogicalPlan) write, changes);
     }
     // Spark passes on only simple conditions, so one with a pseudo column travels as an option.
     Expression deleteWhere = parts.deleteWhere();
@@ -162,29 +164,12 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (deleteWhere.equals(Literal.TrueLiteral())) {
       options.refuseBlindDynamicOverwrite(rows, dynamic);
     }
+    changes.put("writeOptions", options.forDelta());
     if (dynamic) {
-      return write.isByName()
-          ? OverwritePartitionsDynamic.byName(plain, query, options.forDelta())
-          : OverwritePartitionsDynamic.byPosition(plain, query, options.forDelta());
+      return CaseClasses.copy((LogicalPlan) write, changes);
     }
-    Expression remaining = asOption ? Literal.TrueLiteral() : deleteWhere;
-    return write.isByName()
-        ? OverwriteByExpression.byName(plain, query, remaining, options.forDelta())
-        : OverwriteByExpression.byPosition(plain, query, remaining, options.forDelta());
-  }
-
-  private static DataSourceV2Relation relation(
-      DataSourceV2Relation like,
-      DeltaTableV2 table,
-      List<AttributeReference> output,
-      CaseInsensitiveStringMap options) {
-    return like.copy(
-        table,
-        Scala.seq(output),
-        like.catalog(),
-        like.identifier(),
-        options,
-        like.timeTravelSpec());
+    changes.put("deleteExpr", asOption ? Literal.TrueLiteral() : deleteWhere);
+    return CaseClasses.convert(write, OverwriteByExpression.class, changes);
   }
 
   /** What Spark's three kinds of write have under different names. */
