@@ -71,7 +71,7 @@ public final class LayoutDataSource extends DeltaDataSource {
       }
       rows.write().format("delta").mode(mode).options(options).save();
     }
-    return Decorators.ofPath(spark, path, options).toBaseRelation();
+    return Decorators.ofPath(spark, path, options).plain().toBaseRelation();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
 import java.util.List;
+import java.util.Locale;
 import java.util.ResourceBundle;
 
 /** Each jar is compiled against one line of Spark, whose internals the next line changes. */
@@ -12,7 +13,7 @@ final class SparkVersion {
 
   static void requireMatch() {
     requireMatch(
-        ResourceBundle.getBundle("io.deltalayout.spark.build").getString("spark.line"),
+        ResourceBundle.getBundle("io.deltalayout.spark.build", Locale.ROOT).getString("spark.line"),
         org.apache.spark.package$.MODULE$.SPARK_VERSION());
   }
 

@@ -16,6 +16,8 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaTimeTravelSpec;
 import org.apache.spark.sql.delta.Snapshot;
@@ -180,8 +182,22 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
     return plain.initialSnapshot();
   }
 
+  /** A read or write that our rules missed must fail, not reach past the decorator. */
+  private void requireUndecorated() {
+    if (decorator.isPresent()) {
+      throw Decorators.wholeTableOnly(this, "This statement");
+    }
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo write) {
+    requireUndecorated();
+    return plain.newWriteBuilder(write);
+  }
+
   @Override
   public BaseRelation toBaseRelation() {
+    requireUndecorated();
     return plain.toBaseRelation();
   }
 

@@ -216,6 +216,20 @@ class StampedWritesTest {
   }
 
   @Test
+  void deltasOwnDataSourceCreatesOneToo(@TempDir Path folder) {
+    for (int id = 1; id <= 2; id++) {
+      row(id + " id")
+          .write()
+          .format("delta")
+          .mode("append")
+          .partitionBy("_PARTITIONDATE")
+          .save(folder.toString());
+    }
+
+    assertThat(days("delta.`" + folder + "`")).containsExactly("1 | today", "2 | today");
+  }
+
+  @Test
   void dbtBuildsIncrementsBackfillsAndRefreshes() {
     String build =
         "create or replace table model using delta partitioned by (hours(ts)) as select * from (values %s) as v(id, ts)";

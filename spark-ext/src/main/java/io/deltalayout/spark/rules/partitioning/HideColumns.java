@@ -136,7 +136,7 @@ public final class HideColumns extends Rule<LogicalPlan> {
     }
     // Only a table that our catalog made can have been referred to yet.
     DataSourceV2Relation visible = read.table().equals(table) ? read : read(table, read.options());
-    LogicalRelation plain = DeltaRelation.fromV2Relation(table, visible, read.options());
+    LogicalRelation plain = DeltaRelation.fromV2Relation(table.plain(), visible, read.options());
     List<AttributeReference> columns =
         Scala.<AttributeReference>list(visible.metadataOutput()).stream()
             .map(HideColumns::unmarked)

@@ -7,8 +7,11 @@ import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
@@ -19,7 +22,9 @@ import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.delta.sources.DeltaSink;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -58,7 +63,16 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     LayoutTable table = Decorators.ofPath(spark, path, given);
     WriteOptions options = new WriteOptions(spark, table, given);
     boolean overwrite = save.mode() == SaveMode.Overwrite;
-    if (!table.isTimedOrDecorated() || (overwrite && options.replacesSchema())) {
+    List<String> partitionBy =
+        given.containsKey(PARTITION_COLUMNS)
+            ? Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS)))
+            : List.of();
+    boolean defines =
+        table.initialSnapshot().version() < 0 || (overwrite && options.replacesSchema());
+    if (defines && asksForIngestionTime(partitionBy, save.query())) {
+      return throughOurDataSource(save, given, partitionBy);
+    }
+    if (defines || !table.isTimedOrDecorated()) {
       WrittenRows.refuseTimeFrom(table.name(), given);
       return save;
     }
@@ -73,11 +87,8 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
       options.refuseBlindDynamicOverwrite(rows, false);
     }
     options.put("path", table.path().toString());
-    if (given.containsKey(PARTITION_COLUMNS)) {
-      List<String> columns =
-          partitionColumns(
-              table,
-              Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS))));
+    if (!partitionBy.isEmpty()) {
+      List<String> columns = partitionColumns(table, partitionBy);
       options.put(PARTITION_COLUMNS, DeltaDataSource.encodePartitioningColumns(Scala.seq(columns)));
     }
     return save.copy(
@@ -85,6 +96,25 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
         save.dataSource(),
         options.stamped(),
         save.mode());
+  }
+
+  private static boolean asksForIngestionTime(List<String> partitionBy, LogicalPlan rows) {
+    return !partitionBy.isEmpty()
+        && partitionBy.get(0).equalsIgnoreCase(TimePartitioning.PARTITION_DATE)
+        && StoredColumns.field(rows.schema(), TimePartitioning.PARTITION_DATE).isEmpty();
+  }
+
+  /** Delta's data source cannot give a new table our properties. */
+  private LogicalPlan throughOurDataSource(
+      SaveIntoDataSourceCommand save, Map<String, String> options, List<String> partitionBy) {
+    options.remove(PARTITION_COLUMNS);
+    options.put(
+        NewPathTable.PARTITION_BY,
+        partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
+    Class<?> ours = DataSource.lookupDataSource("delta-layout", spark.sessionState().conf());
+    CreatableRelationProvider source =
+        (CreatableRelationProvider) Scala.unchecked(() -> ours.getConstructor().newInstance());
+    return save.copy(save.query(), source, Scala.map(options), save.mode());
   }
 
   private LogicalPlan stream(WriteToStream write, DeltaSink sink) {
