@@ -7,6 +7,7 @@ import io.deltalayout.spark.rules.partitioning.CreateTimePartitioned;
 import io.deltalayout.spark.rules.partitioning.HideColumns;
 import io.deltalayout.spark.rules.partitioning.LoadDecoratedPaths;
 import io.deltalayout.spark.rules.partitioning.NameInMerge;
+import io.deltalayout.spark.rules.partitioning.NameInMergeSource;
 import io.deltalayout.spark.rules.partitioning.PruneByTimeColumn;
 import io.deltalayout.spark.rules.partitioning.RequiredFilter;
 import io.deltalayout.spark.rules.partitioning.RevealColumns;
@@ -41,7 +42,8 @@ final class PartitioningFeature implements Feature {
     extensions.injectResolutionRule(HideColumns::new);
     extensions.injectResolutionRule(StampTableWrites::new);
     extensions.injectResolutionRule(StampPathWrites::new);
-    extensions.injectResolutionRule(NameInMerge::new);
+    extensions.injectResolutionRule(spark -> new NameInMergeSource());
+    extensions.injectResolutionRule(spark -> new NameInMerge());
     extensions.injectPostHocResolutionRule(CompleteUpdateAndDelete::new);
     extensions.injectPlanNormalizationRule(RevealColumns::new);
     extensions.injectPreCBORule(spark -> new RequiredFilter());

@@ -101,6 +101,22 @@ class PartitionDmlTest {
   }
 
   @Test
+  void mergeNamesThoseOfItsSource() {
+    createTable("");
+    db.run(
+        "CREATE TABLE copy LIKE t",
+        """
+        MERGE INTO copy c USING t s ON c.id = s.id
+        WHEN NOT MATCHED AND s._PARTITIONTIME = '2024-03-01' THEN INSERT (id, _PARTITIONDATE) VALUES (s.id, s._PARTITIONDATE)
+        WHEN NOT MATCHED AND s._PARTITIONDATE = '2024-03-02' THEN INSERT *""");
+
+    assertThat(
+            db.rows(
+                "SELECT *, _PARTITIONDATE = '2024-03-01', _PARTITIONDATE >= current_date() - 1 FROM copy"))
+        .containsExactly("1 | NULL | true | false", "2 | old | false | true");
+  }
+
+  @Test
   void starsEvolveTheSchemaWithoutThem() {
     createTable("");
     String source =

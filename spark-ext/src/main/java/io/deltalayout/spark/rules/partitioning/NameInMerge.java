@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -29,6 +28,7 @@ import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -37,11 +37,6 @@ import scala.collection.immutable.Seq;
  * alone, so they join that output, and {@link CompleteMerge} takes them out again.
  */
 public final class NameInMerge extends Rule<LogicalPlan> {
-  private final SparkSession spark;
-
-  public NameInMerge(SparkSession spark) {
-    this.spark = spark;
-  }
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
@@ -71,12 +66,7 @@ public final class NameInMerge extends Rule<LogicalPlan> {
         || !involvesPseudoColumns(merge)) {
       return merge;
     }
-    boolean evolves =
-        merge.withSchemaEvolution()
-            || spark
-                .conf()
-                .get(DeltaSQLConf.DELTA_SCHEMA_AUTO_MIGRATE().key())
-                .equalsIgnoreCase("true");
+    boolean evolves = evolves(merge);
     UnaryOperator<MergeAction> rewrite =
         action -> {
           // With schema evolution a star covers the source's columns, and can stay.
@@ -107,6 +97,11 @@ public final class NameInMerge extends Rule<LogicalPlan> {
         each.apply(merge.notMatchedActions()),
         each.apply(merge.notMatchedBySourceActions()),
         merge.withSchemaEvolution());
+  }
+
+  static boolean evolves(MergeIntoTable merge) {
+    return merge.withSchemaEvolution()
+        || (Boolean) SQLConf.get().getConf(DeltaSQLConf.DELTA_SCHEMA_AUTO_MIGRATE());
   }
 
   private static boolean involvesPseudoColumns(MergeIntoTable merge) {

@@ -43,10 +43,19 @@ public final class RevealColumns extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     Transactions.watchThisThread(spark);
-    return plan instanceof MergeIntoCommand merge ? CompleteMerge.of(spark, merge) : reveal(plan);
+    if (!(plan instanceof MergeIntoCommand merge)) {
+      return reveal(plan);
+    }
+    // Delta may copy the source aside before it evaluates the conditions.
+    Set<ExprId> sourceTimes = partitionTimes(merge.source(), hiddenIn(merge.source()));
+    LogicalPlan inUtc =
+        sourceTimes.isEmpty()
+            ? merge
+            : Trees.mapExpressions(merge, new UtcDates(sourceTimes)::rewrite);
+    return CompleteMerge.of(spark, (MergeIntoCommand) inUtc);
   }
 
-  static LogicalPlan reveal(LogicalPlan plan) {
+  private static List<HiddenColumns> hiddenIn(LogicalPlan plan) {
     List<HiddenColumns> hidden = new ArrayList<>();
     Trees.forEach(
         plan,
@@ -57,6 +66,11 @@ public final class RevealColumns extends Rule<LogicalPlan> {
             hidden.add(stream.hidden());
           }
         });
+    return hidden;
+  }
+
+  static LogicalPlan reveal(LogicalPlan plan) {
+    List<HiddenColumns> hidden = hiddenIn(plan);
     if (hidden.isEmpty()) {
       return plan;
     }
