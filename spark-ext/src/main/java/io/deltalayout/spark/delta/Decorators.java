@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
 import scala.Option;
@@ -32,28 +34,56 @@ public final class Decorators {
    * the path of a table yet to be created.
    */
   public static LayoutTable ofPath(DeltaTableV2 atPath) {
-    String name = atPath.path().getName();
-    if (name.indexOf('$') <= 0
-        || atPath.catalogTable().isDefined()
-        || atPath.update().version() >= 0) {
-      return LayoutTable.of(atPath);
-    }
-    return ofName(
-            name,
-            base ->
-                Optional.of(
-                        at(
-                            atPath.spark(),
-                            new Path(atPath.path().getParent(), new Path(null, null, base)),
-                            atPath.options()))
-                    .filter(
-                        table ->
-                            LayoutTable.of(table)
-                                .info()
-                                .partitioning()
-                                .decoratorUnit()
-                                .isPresent()))
-        .orElse(LayoutTable.of(atPath));
+    boolean mayBeDecorated =
+        atPath.path().getName().contains("$") && atPath.catalogTable().isEmpty();
+    Optional<LayoutTable> found =
+        mayBeDecorated
+            ? find(atPath.spark(), atPath.path(), Scala.javaMap(atPath.options()))
+            : Optional.empty();
+    return found.filter(table -> table.decorator().isPresent()).orElse(LayoutTable.of(atPath));
+  }
+
+  /**
+   * The table or partition that a write to this path goes to; empty if it would create a table. A
+   * read of a path inside a table looks for that table's root, and a write does not.
+   */
+  public static Optional<LayoutTable> find(
+      SparkSession spark, Path path, Map<String, String> options) {
+    return rootedAt(spark, path, options)
+        .or(
+            () ->
+                ofName(
+                    path.getName(),
+                    base ->
+                        rootedAt(
+                                spark,
+                                new Path(path.getParent(), new Path(null, null, base)),
+                                options)
+                            .filter(
+                                table -> table.info().partitioning().decoratorUnit().isPresent())
+                            .map(DeltaTableV2.class::cast)));
+  }
+
+  /** A table in the catalog, which alone may know its latest commits. */
+  public static LayoutTable of(SparkSession spark, CatalogTable entry) {
+    return LayoutTable.of(
+        DeltaTableV2$.MODULE$.apply(
+            spark,
+            new Path(entry.location()),
+            Option.apply(entry),
+            Option.empty(),
+            Scala.map(Map.of()),
+            Option.empty()));
+  }
+
+  private static Optional<LayoutTable> rootedAt(
+      SparkSession spark, Path path, Map<String, String> options) {
+    DeltaLog log = DeltaLog.forTable(spark, path, Scala.map(options));
+    boolean exists =
+        log.tableExists() || log.update(false, Option.empty(), Option.empty()).version() >= 0;
+    return exists
+        ? Optional.of(LayoutTable.of(at(spark, path, Scala.map(options))))
+        : Optional.empty();
   }
 
   public static LayoutTable ofPath(SparkSession spark, String path, Map<String, String> options) {

@@ -230,6 +230,17 @@ class StampedWritesTest {
   }
 
   @Test
+  void aPathInsideATableIsATableOfItsOwnAsInStockDelta() {
+    db.run("CREATE TABLE t (id INT) USING delta PARTITIONED BY (_PARTITIONDATE)");
+
+    row("'a' v").write().format("delta").save(db.location("t") + "/nested");
+
+    assertThat(db.rows("SELECT * FROM delta.`%s/nested`".formatted(db.location("t"))))
+        .containsExactly("a");
+    assertThat(db.version("t")).isZero();
+  }
+
+  @Test
   void dbtBuildsIncrementsBackfillsAndRefreshes() {
     String build =
         "create or replace table model using delta partitioned by (hours(ts)) as select * from (values %s) as v(id, ts)";

@@ -11,8 +11,10 @@ import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -60,22 +62,26 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     if (path == null || WriteOptions.isStamped(given)) {
       return save;
     }
-    LayoutTable table = Decorators.ofPath(spark, path, given);
-    WriteOptions options = new WriteOptions(spark, table, given);
+    Optional<LayoutTable> target = Decorators.find(spark, new Path(path), given);
     boolean overwrite = save.mode() == SaveMode.Overwrite;
     List<String> partitionBy =
         given.containsKey(PARTITION_COLUMNS)
             ? Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS)))
             : List.of();
     boolean defines =
-        table.initialSnapshot().version() < 0 || (overwrite && options.replacesSchema());
+        target
+            .filter(table -> table.initialSnapshot().version() >= 0)
+            .map(table -> overwrite && new WriteOptions(spark, table, given).replacesSchema())
+            .orElse(true);
     if (defines && asksForIngestionTime(partitionBy, save.query())) {
       return throughOurDataSource(save, given, partitionBy);
     }
-    if (defines || !table.isTimedOrDecorated()) {
-      WrittenRows.refuseTimeFrom(table.name(), given);
+    if (defines || !target.orElseThrow().isTimedOrDecorated()) {
+      WrittenRows.refuseTimeFrom(path, given);
       return save;
     }
+    LayoutTable table = target.orElseThrow();
+    WriteOptions options = new WriteOptions(spark, table, given);
     if (table.decorator().isPresent() && !overwrite && save.mode() != SaveMode.Append) {
       throw new LayoutException(
           "A write to one partition of %s needs mode append or overwrite.".formatted(table.name()));
@@ -124,9 +130,14 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     }
     NewPathTable.createIfAskedFor(
         spark, sink.path().toString(), given, write.inputQuery().schema());
-    LayoutTable table = Decorators.ofPath(spark, sink.path().toString(), given);
-    if (!table.isTimedOrDecorated()) {
-      WrittenRows.refuseTimeFrom(table.name(), given);
+    LayoutTable table =
+        Scala.optional(write.catalogTable())
+            .map(entry -> Decorators.of(spark, entry))
+            .or(() -> Decorators.find(spark, sink.path(), given))
+            .filter(LayoutTable::isTimedOrDecorated)
+            .orElse(null);
+    if (table == null) {
+      WrittenRows.refuseTimeFrom(sink.path().toString(), given);
       return write;
     }
     if (table.decorator().isPresent() && sink.outputMode().equals(OutputMode.Complete())) {
