@@ -246,6 +246,14 @@
           <optional>true</optional>
         </dependency>
         <dependency>
+          <!-- S3A uses it, and Hadoop's client holds only a relocated copy. -->
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+          <version>3.19.0</version>
+          <scope>runtime</scope>
+          <optional>true</optional>
+        </dependency>
+        <dependency>
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>sts</artifactId>
           <version>${aws.version}</version>
