@@ -1,6 +1,7 @@
 package io.deltalayout.benchmarks;
 
-import io.deltalayout.table.ByteSize;
+import java.util.stream.IntStream;
+import  io.deltalayout.table.ByteSize;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -37,8 +38,8 @@ interface Contender {
   /** What a query of every column really reads, by Hadoop's count, and how long it takes. */
   default Reading read(String filter) {
     Runnable query = () -> Bench.digest(rows().where(filter));
-    query.run();
-    long before = bytesRead();
+    IntStream.range(0, Timing.RUNS).forEach(warmUp -> query.run());
+ long before = bytesRead();
     double seconds = Timing.median(() -> query, Runnable::run);
     return new Reading((double) (bytesRead() - before) / Timing.RUNS / ByteSize.MB, seconds);
   }
