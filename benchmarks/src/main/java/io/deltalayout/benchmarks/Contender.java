@@ -1,8 +1,8 @@
 package io.deltalayout.benchmarks;
 
-import java.util.stream.IntStream;
-import  io.deltalayout.table.ByteSize;
+import io.deltalayout.table.ByteSize;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -39,7 +39,7 @@ interface Contender {
   default Reading read(String filter) {
     Runnable query = () -> Bench.digest(rows().where(filter));
     IntStream.range(0, Timing.RUNS).forEach(warmUp -> query.run());
- long before = bytesRead();
+    long before = bytesRead();
     double seconds = Timing.median(() -> query, Runnable::run);
     return new Reading((double) (bytesRead() - before) / Timing.RUNS / ByteSize.MB, seconds);
   }

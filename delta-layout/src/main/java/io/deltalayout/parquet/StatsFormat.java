@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -42,6 +43,9 @@ public record StatsFormat(List<Column> columns, int stringPrefix, boolean marksT
   /** What decoding leaves of bytes that are no UTF-8, and which may sort anywhere. */
   private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
+  /** Such bounds may lie outside the values, and Delta answers min and max from tight ones. */
+  private static final Pattern WIDE = Pattern.compile("\"tightBounds\"\\s*:\\s*false");
+
   public StatsFormat {
     columns = List.copyOf(columns);
   }
@@ -51,6 +55,7 @@ public record StatsFormat(List<Column> columns, int stringPrefix, boolean marksT
     StatsReader reader = new StatsReader(columns);
     List<FileStats> parts = files.stream().map(reader::read).toList();
     if (parts.stream().mapToLong(part -> part.rows().orElse(-1)).sum() != rows
+        || files.stream().anyMatch(file -> WIDE.matcher(file.statsJson().orElse("")).find())
         || !parts.stream().allMatch(this::isComplete)) {
       return Optional.empty();
     }
