@@ -1,5 +1,6 @@
 package io.deltalayout.log;
 
+import java.nio.charset.StandardCharsets;
 import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.MapValue;
@@ -7,6 +8,7 @@ import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.replay.ActionsIterator;
+import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StringType;
@@ -35,18 +37,18 @@ import org.jspecify.annotations.Nullable;
  * drops statistics that a checkpoint holds only as structs, as Databricks writes them.
  */
 final class FileReplay {
-  private static final MapType TEXTS = new MapType(StringType.STRING, StringType.STRING, true);
+  private static final String STRUCT_STATS = "stats_parsed";
+private static final MapType TEXTS = new MapType(StringType.STRING, StringType.STRING, true);
   private static final StructType IDENTITY =
       new StructType()
           .add("path", StringType.STRING)
           .add("deletionVector", DeletionVectorDescriptor.READ_SCHEMA);
-  private static final StructType ADD =
-      IDENTITY
+  private static final StructType FILE = IDENTITY
           .add("size", LongType.LONG)
           .add("modificationTime", LongType.LONG)
           .add("partitionValues", TEXTS)
-          .add("tags", TEXTS)
-          .add("stats", StringType.STRING);
+          .add("tags", TEXTS);
+private static final StructType ADD = FILE.add("stats", StringType.STRING);
 
   private final Engine engine;
   private final SnapshotImpl snapshot;
@@ -78,10 +80,14 @@ final class FileReplay {
     for (FileStatus commit : commits) {
       replayCommit(commit);
     }
+    // Kernel's decoding of the statistics as text would take a third of the whole run. It gives
+    // their bytes instead, but only from Parquet.
+    boolean inParquet = snapshot.getLogSegment().getCheckpoints().stream().allMatch(part -> part.getPath().endsWith(".parquet"));
+    StructType add = inParquet ? FILE.add("stats", BinaryType.BINARY) : ADD;
     // Struct statistics cost three Parquet columns for each of the table's, so they are read only
     // from the first batch that lacks the JSON ones.
-    if (!replayCheckpoint(ADD)) {
-      replayCheckpoint(ADD.add("stats_parsed", StructStats.schema(snapshot)));
+    if (!replayCheckpoint(add)) {
+      replayCheckpoint(add.add(STRUCT_STATS, StructStats.schema(snapshot)));
     }
   }
 
@@ -115,7 +121,7 @@ final class FileReplay {
           continue;
         }
         Actions adds = new Actions(batch.getColumnVector(0));
-        if (add.equals(ADD) && adds.lackJsonStats()) {
+        if (add.indexOf(STRUCT_STATS) < 0 && adds.lackJsonStats()) {
           return false;
         }
         for (int row = 0; row < batch.getSize(); row++) {
@@ -183,10 +189,11 @@ final class FileReplay {
     }
 
     @Nullable String stats(int row) {
-      if (!field("stats").isNullAt(row)) {
-        return field("stats").getString(row);
+      ColumnVector json = field("stats");
+      if (!json.isNullAt(row)) {
+        return json.getDataType() instanceof BinaryType ? new String(json.getBinary(row), StandardCharsets.UTF_8) : json.getString(row);
       }
-      ColumnVector struct = fields.get("stats_parsed");
+      ColumnVector struct = fields.get(STRUCT_STATS);
       return struct == null || struct.isNullAt(row) ? null : StructStats.toJson(struct, row);
     }
 

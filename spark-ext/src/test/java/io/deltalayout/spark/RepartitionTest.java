@@ -1,5 +1,10 @@
 package io.deltalayout.spark;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import io.deltalayout.spark.testing.SharedData;
+import io.deltalayout.table.SqlText;
+import org.junit.jupiter.api.io.TempDir;
 import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REUSE;
 import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REWRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -156,6 +161,25 @@ class RepartitionTest {
     alter("PARTITIONED BY (years(ts))");
     assertThat(db.rows(tracking)).isEqualTo(before);
     assertThat(db.rows("SELECT count(*) FROM table_changes('t', 4)")).containsExactly("0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "delta-golden/data-reader-partition-values",
+        "delta-golden/dv-with-columnmapping",
+        "delta-golden/kernel-timestamp-PST",
+        "delta-golden/deltatbl-special-chars-in-partition-column",
+        "delta-spark/delta-0.1.0",
+        "dat/multi_partitioned"
+      })
+  void unpartitionsOtherWritersTables(String name, @TempDir Path folder) throws IOException {
+    String table = "delta." + SqlText.identifier(SharedData.copyOfTable(name, folder).toString());
+    String query = "SELECT to_json(struct(*)) FROM " + table;
+    List<String> rows = Session.stock().rows(query);
+    db.run("ALTER TABLE " + table + " NOT PARTITIONED FORCE");
+    assertThat(db.table(table).snapshot().metadata().partitionColumns().isEmpty()).isTrue();
+    assertThat(Session.stock().rows(query)).isEqualTo(rows);
   }
 
   @Test

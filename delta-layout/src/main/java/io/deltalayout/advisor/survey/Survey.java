@@ -1,5 +1,7 @@
 package io.deltalayout.advisor.survey;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
@@ -30,6 +32,8 @@ public record Survey(
     List<FileSummary> files,
     List<PartitionSize> partitions,
     List<SampledFile> sample) {
+private static final Pattern LEADING_COUNT = Pattern.compile("\\{\"numRecords\":(\\d{1,18})[,}]");
+
 
   /**
    * Surveys a table.
@@ -40,7 +44,7 @@ public record Survey(
     List<FileSummary> files = new ArrayList<>();
     Map<Partition, PartitionSize> partitions = new HashMap<>();
     Sampler sampler = new Sampler();
-    StatsReader rowCounts = new StatsReader(List.of());
+    
     listing.accept(
         file -> {
           PartitionSize before = partitions.get(file.partition());
@@ -48,7 +52,7 @@ public record Survey(
               new FileSummary(
                   before == null ? file.partition() : before.partition(),
                   file.bytes(),
-                  rowCounts.read(file).rows().orElse(FileSummary.UNKNOWN),
+                  rowsOf(file),
                   file.deletedRows(),
                   arrivedAtMillis(file));
           files.add(summary);
@@ -60,6 +64,12 @@ public record Survey(
         Collections.unmodifiableList(files),
         List.copyOf(partitions.values()),
         sampler.files());
+  }
+
+  /** Nearly every writer puts the count first, and a parser for each file would cost seconds. */
+  private static long rowsOf(DataFile file) {
+    Matcher leading = LEADING_COUNT.matcher(file.statsJson().orElse(""));
+    return leading.lookingAt() ? Long.parseLong(leading.group(1)) : StatsReader.rows(file).orElse(FileSummary.UNKNOWN);
   }
 
   static long arrivedAtMillis(DataFile file) {

@@ -38,7 +38,7 @@ final class TimeBuckets {
 
   /** Rounds down, so that a partition just under a limit is never taken for one over it. */
   private static long bytesOf(int points, Survey survey) {
-    return Math.round(Math.max(points - 1, 0.5) / ColumnSpread.POINTS * survey.bytes());
+    return Math.round((points - 0.5) / ColumnSpread.POINTS * survey.bytes());
   }
 
   private static double smoothed(ColumnSpread time, double share, double step) {
