@@ -1,6 +1,5 @@
 package io.deltalayout.log;
 
-import java.nio.charset.StandardCharsets;
 import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.MapValue;
@@ -18,6 +17,7 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.Partitioning;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,17 +38,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileReplay {
   private static final String STRUCT_STATS = "stats_parsed";
-private static final MapType TEXTS = new MapType(StringType.STRING, StringType.STRING, true);
+  private static final MapType TEXTS = new MapType(StringType.STRING, StringType.STRING, true);
   private static final StructType IDENTITY =
       new StructType()
           .add("path", StringType.STRING)
           .add("deletionVector", DeletionVectorDescriptor.READ_SCHEMA);
-  private static final StructType FILE = IDENTITY
+  private static final StructType FILE =
+      IDENTITY
           .add("size", LongType.LONG)
           .add("modificationTime", LongType.LONG)
           .add("partitionValues", TEXTS)
           .add("tags", TEXTS);
-private static final StructType ADD = FILE.add("stats", StringType.STRING);
+  private static final StructType ADD = FILE.add("stats", StringType.STRING);
 
   private final Engine engine;
   private final SnapshotImpl snapshot;
@@ -82,7 +83,9 @@ private static final StructType ADD = FILE.add("stats", StringType.STRING);
     }
     // Kernel's decoding of the statistics as text would take a third of the whole run. It gives
     // their bytes instead, but only from Parquet.
-    boolean inParquet = snapshot.getLogSegment().getCheckpoints().stream().allMatch(part -> part.getPath().endsWith(".parquet"));
+    boolean inParquet =
+        snapshot.getLogSegment().getCheckpoints().stream()
+            .allMatch(part -> part.getPath().endsWith(".parquet"));
     StructType add = inParquet ? FILE.add("stats", BinaryType.BINARY) : ADD;
     // Struct statistics cost three Parquet columns for each of the table's, so they are read only
     // from the first batch that lacks the JSON ones.
@@ -114,9 +117,9 @@ private static final StructType ADD = FILE.add("stats", StringType.STRING);
   /** Returns false if it stopped at a batch whose statistics {@code add} does not reach. */
   private boolean replayCheckpoint(StructType add) throws IOException {
     List<FileStatus> parts = snapshot.getLogSegment().getCheckpoints();
-    try (ActionsIterator actions = read(parts, new StructType().add("add", add))) {
-      for (int index = 0; actions.hasNext(); index++) {
-        ColumnarBatch batch = actions.next().getColumnarBatch();
+    try (ReadAhead batches = new ReadAhead(read(parts, new StructType().add("add", add)))) {
+      for (int index = 0; batches.hasNext(); index++) {
+        ColumnarBatch batch = batches.next();
         if (index < checkpointBatchesDone) {
           continue;
         }
@@ -191,7 +194,9 @@ private static final StructType ADD = FILE.add("stats", StringType.STRING);
     @Nullable String stats(int row) {
       ColumnVector json = field("stats");
       if (!json.isNullAt(row)) {
-        return json.getDataType() instanceof BinaryType ? new String(json.getBinary(row), StandardCharsets.UTF_8) : json.getString(row);
+        return json.getDataType() instanceof BinaryType
+            ? new String(json.getBinary(row), StandardCharsets.UTF_8)
+            : json.getString(row);
       }
       ColumnVector struct = fields.get(STRUCT_STATS);
       return struct == null || struct.isNullAt(row) ? null : StructStats.toJson(struct, row);

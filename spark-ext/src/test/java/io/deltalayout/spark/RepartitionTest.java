@@ -1,10 +1,5 @@
 package io.deltalayout.spark;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import io.deltalayout.spark.testing.SharedData;
-import io.deltalayout.table.SqlText;
-import org.junit.jupiter.api.io.TempDir;
 import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REUSE;
 import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REWRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,11 +11,16 @@ import io.deltalayout.spark.ops.repartition.Repartition;
 import io.deltalayout.spark.ops.repartition.RepartitionRequest;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import io.deltalayout.spark.testing.Session;
+import io.deltalayout.spark.testing.SharedData;
+import io.deltalayout.table.SqlText;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import scala.collection.immutable.Seq;

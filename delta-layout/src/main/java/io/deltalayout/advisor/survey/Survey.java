@@ -1,7 +1,5 @@
 package io.deltalayout.advisor.survey;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
@@ -17,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -32,8 +32,7 @@ public record Survey(
     List<FileSummary> files,
     List<PartitionSize> partitions,
     List<SampledFile> sample) {
-private static final Pattern LEADING_COUNT = Pattern.compile("\\{\"numRecords\":(\\d{1,18})[,}]");
-
+  private static final Pattern LEADING_COUNT = Pattern.compile("\\{\"numRecords\":(\\d{1,18})[,}]");
 
   /**
    * Surveys a table.
@@ -44,7 +43,7 @@ private static final Pattern LEADING_COUNT = Pattern.compile("\\{\"numRecords\":
     List<FileSummary> files = new ArrayList<>();
     Map<Partition, PartitionSize> partitions = new HashMap<>();
     Sampler sampler = new Sampler();
-    
+
     listing.accept(
         file -> {
           PartitionSize before = partitions.get(file.partition());
@@ -69,7 +68,9 @@ private static final Pattern LEADING_COUNT = Pattern.compile("\\{\"numRecords\":
   /** Nearly every writer puts the count first, and a parser for each file would cost seconds. */
   private static long rowsOf(DataFile file) {
     Matcher leading = LEADING_COUNT.matcher(file.statsJson().orElse(""));
-    return leading.lookingAt() ? Long.parseLong(leading.group(1)) : StatsReader.rows(file).orElse(FileSummary.UNKNOWN);
+    return leading.lookingAt()
+        ? Long.parseLong(leading.group(1))
+        : StatsReader.rows(file).orElse(FileSummary.UNKNOWN);
   }
 
   static long arrivedAtMillis(DataFile file) {
