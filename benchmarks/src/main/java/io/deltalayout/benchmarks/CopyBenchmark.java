@@ -1,83 +1,91 @@
 package io.deltalayout.benchmarks;
 
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
 /**
- * Replaces a table's partitions from a staging table, by COPY PARTITIONS and by stock Delta.
+ * Replaces a table's partitions from a staging table, by our copy and by stock Delta.
  *
- * <p>{@code -Dparts=reference,merge,many,tiny} chooses what to run.
+ * <p>{@code -Dparts=tiny,many,reference,merge} chooses what to run. {@code -Dstaging=FOLDER} keeps
+ * the reference rows between runs of one scale.
  */
 final class CopyBenchmark {
   private static final List<String> PARTS =
-      List.of(System.getProperty("parts", "reference,merge,many,tiny").split(",", -1));
-  private static final String ALL_DAYS = "day >= DATE '2000-01-01'";
+      List.of(System.getProperty("parts", "tiny,many,reference,merge").split(",", -1));
   private static final String LINK = "spark.deltalayout.copy.link.enabled";
+  private static final int SMALL_ROWS = 100;
 
   private final Bench bench;
+  private final String work;
   private final Path staging;
   private final Path target;
+  private final Row expected;
 
-  private CopyBenchmark(Bench bench, Path staging, Path target) {
+  /** The target starts with the staging table's rows, so that each is replaced or matched. */
+  private CopyBenchmark(Bench bench, String work, Path staging) {
     this.bench = bench;
+    this.work = work;
     this.staging = staging;
-    this.target = target;
+    this.target = bench.copyOf(staging);
+    this.expected = digest(staging);
   }
 
   public static void main(String[] arguments) throws IOException {
     try (Bench bench = Bench.open()) {
-      // Small tables first: they also warm the JVM for the large one.
-      CopyBenchmark tiny = of(bench, new Events(100).days(bench.stock(), 0, 1).coalesce(1), 100);
+      CopyBenchmark tiny = small(bench, 1);
       for (int round = 0; round < Timing.RUNS; round++) {
         tiny.warmUp();
       }
       Timing.heading("Replace partitions from a staging table");
       if (PARTS.contains("tiny")) {
-        tiny.compare("1 partition of 100 rows");
+        tiny.compare();
       }
       if (PARTS.contains("many")) {
-        long partitions = Math.min(1000, Math.max(10, Math.round(1000 * Bench.SCALE)));
-        of(bench, new Events(100 * partitions).days(bench.stock(), 0, 1), 100)
-            .compare(partitions + " partitions of 100 rows");
+        small(bench, Math.max(10, Math.round(1000 * Math.min(1, Bench.SCALE)))).compare();
       }
       if (PARTS.contains("reference")) {
-        Events events = Events.REFERENCE;
-        of(bench, events.days(bench.stock(), 0, Events.DAYS), events.rowsPerDay())
-            .compareAll("%s days of %s rows".formatted(Events.DAYS, events.rowsPerDay()));
+        reference(bench).compareAll();
       }
     }
   }
 
-  /** The target holds the same keys as the staging table, in files of its own. */
-  private static CopyBenchmark of(Bench bench, Dataset<Row> events, long rowsPerPartition) {
+  private static CopyBenchmark small(Bench bench, long partitions) {
     Path staging = bench.newFolder();
+    write(
+        new Events(SMALL_ROWS * partitions).days(bench.stock(), 0, 1).coalesce(1),
+        SMALL_ROWS,
+        staging);
+    return new CopyBenchmark(bench, "%s x %s rows".formatted(partitions, SMALL_ROWS), staging);
+  }
+
+  private static CopyBenchmark reference(Bench bench) {
+    Events events = Events.REFERENCE;
+    Path staging =
+        Path.of(System.getProperty("staging", bench.newFolder().toString())).toAbsolutePath();
+    if (!Files.exists(staging)) {
+      write(events.days(bench.stock(), 0, Events.DAYS), events.rowsPerDay(), staging);
+    }
+    return new CopyBenchmark(
+        bench, "%s x %s rows".formatted(Events.DAYS, events.rowsPerDay()), staging);
+  }
+
+  private static void write(Dataset<Row> events, long rowsPerPartition, Path table) {
+    String day = "date_add(DATE '2024-01-01', int(event_id div %s))".formatted(rowsPerPartition);
     events
-        .withColumn(
-            "day",
-            functions.expr(
-                "date_add(DATE '2024-01-01', int(event_id div %s))".formatted(rowsPerPartition)))
+        .withColumn("day", functions.expr(day))
         .write()
         .format("delta")
         .partitionBy("day")
-        .save(staging.toString());
-    Path target = bench.newFolder();
-    bench
-        .stock()
-        .table(Bench.name(staging))
-        .limit(0)
-        .write()
-        .format("delta")
-        .partitionBy("day")
-        .save(target.toString());
-    CopyBenchmark benchmark = new CopyBenchmark(bench, staging, target);
-    benchmark.copy(staging, target);
-    return benchmark;
+        .save(table.toString());
   }
 
   private void warmUp() {
@@ -86,42 +94,67 @@ final class CopyBenchmark {
     time((from, to) -> replaceWhere(bench.stock(), from, to), 1);
   }
 
-  private double compare(String work) {
-    double stock = time((from, to) -> replaceWhere(bench.stock(), from, to), Timing.RUNS);
-    Timing.report(
-        work + ": COPY by link", "replaceWhere", stock, time(this::copy, Timing.RUNS), "s");
+  /** Seconds for stock Delta's overwrite and for our links. */
+  private record Baseline(double replaceWhere, double link) {}
+
+  private Baseline compare() {
+    double link = time(this::copy, Timing.RUNS);
     double automatic = time((from, to) -> replaceWhere(bench.layout(), from, to), Timing.RUNS);
-    Timing.report(work + ": automatic copy", "replaceWhere", stock, automatic, "s");
-    return stock;
+    double stock = time((from, to) -> replaceWhere(bench.stock(), from, to), Timing.RUNS);
+    Timing.report(work + ", COPY by link", "replaceWhere", stock, link, "s");
+    Timing.report(work + ", automatic copy", "replaceWhere", stock, automatic, "s");
+    return new Baseline(stock, link);
   }
 
-  private void compareAll(String work) {
-    double stock = compare(work);
+  private void compareAll() {
+    Baseline baseline = compare();
     bench.layout().conf().set(LINK, false);
     Timing.report(
-        work + ": COPY by bytes", "replaceWhere", stock, time(this::copy, Timing.RUNS), "s");
-    bench.layout().conf().unset(LINK);
+        work + ", COPY by bytes",
+        "replaceWhere",
+        baseline.replaceWhere(),
+        time(this::copy, Timing.RUNS),
+        "s");
     if (PARTS.contains("merge")) {
-      double merge = time(this::merge, Timing.RUNS);
       Timing.report(
-          work + ": COPY by link", "MERGE by key", merge, time(this::copy, Timing.RUNS), "s");
+          work + ", COPY by link",
+          "MERGE by key, one run",
+          time(this::merge, 1),
+          baseline.link(),
+          "s");
     }
   }
 
   /** Each run gets tables that Delta has not seen, as a job's first statement does. */
-  private double time(BiConsumer<Path, Path> work, int runs) {
+  private double time(BiConsumer<Path, Path> replace, int runs) {
     double[] seconds = new double[runs];
     for (int run = 0; run < runs; run++) {
       Path from = bench.copyOf(staging);
       Path to = bench.copyOf(target);
-      seconds[run] = Timing.seconds(() -> work.accept(from, to));
+      seconds[run] = Timing.seconds(() -> replace.accept(from, to));
       if (run == 0) {
-        bench.requireSameRows(to, staging);
+        requireReplaced(to);
       }
       Bench.delete(from);
       Bench.delete(to);
     }
     return Timing.median(seconds);
+  }
+
+  private void requireReplaced(Path table) {
+    boolean keepsOldFile =
+        Stream.of(bench.stock().table(Bench.name(table)).inputFiles())
+            .anyMatch(
+                file -> Files.exists(target.resolve(table.relativize(Path.of(URI.create(file))))));
+    if (keepsOldFile || !digest(table).equals(expected)) {
+      throw new IllegalStateException(table + " does not hold new files with the staging rows");
+    }
+  }
+
+  /** Past the reference size, hashing every column would take most of the run. */
+  private Row digest(Path table) {
+    Dataset<Row> rows = bench.stock().table(Bench.name(table));
+    return Bench.digest(Bench.SCALE > 1 ? rows.select("event_id", "day") : rows);
   }
 
   private void copy(Path from, Path to) {
@@ -137,7 +170,7 @@ final class CopyBenchmark {
         .write()
         .format("delta")
         .mode("overwrite")
-        .option("replaceWhere", ALL_DAYS)
+        .option("replaceWhere", "day >= DATE '2024-01-01'")
         .save(to.toString());
   }
 
