@@ -21,6 +21,7 @@
     <module>delta-layout</module>
     <module>spark-ext</module>
     <module>benchmarks</module>
+    <module>store-tests</module>
   </modules>
 
   <properties>
