@@ -29,7 +29,7 @@ final class S3Server implements AutoCloseable {
   static S3Server start(Path folder, List<String> buckets)
       throws IOException, InterruptedException {
     int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
     Path settings =

@@ -9,6 +9,7 @@ import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.table.TableInfo;
 import java.io.FileNotFoundException;
 import java.net.URI;
+import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -77,8 +78,14 @@ record CopyJob(
     try {
       return work.get();
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      FileNotFoundException missing =
-          ExceptionUtils.throwableOfType(e, FileNotFoundException.class);
+      Throwable missing =
+          ExceptionUtils.getThrowableList(e).stream()
+              .filter(
+                  cause ->
+                      cause instanceof FileNotFoundException
+                          || cause instanceof NoSuchFileException)
+              .findFirst()
+              .orElse(null);
       if (missing == null) {
         throw e;
       }

@@ -59,8 +59,7 @@ public record FileMover(
     // One file stands for all: they share a table's folder, unless it is a shallow clone.
     boolean links = expectedMethod(orders.get(0).source()) == FileTransfer.Method.LINK;
     long bytes = links ? 0 : orders.stream().mapToLong(Order::bytes).sum();
-    return PerFile.map(
-        spark, hadoop, tasks, bytes, transferInto(table.dataPath().toUri(), mayLink()));
+    return PerFile.map(spark, hadoop, tasks, bytes, transferInto(table.dataPath().toUri(), links));
   }
 
   private boolean mayLink() {
