@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.SparkContext;
 import org.junit.jupiter.api.Test;
 
 class CopySchemaTest {
@@ -164,6 +165,23 @@ class CopySchemaTest {
         "SET TIME ZONE 'UTC'");
 
     assertThat(db.rows("SELECT id, hour(hour) FROM t")).containsExactly("1 | 8", "2 | 9");
+  }
+
+  @Test
+  void manyFilesAreInspectedAndMovedByExecutors() {
+    create("s", "id INT", "");
+    create("t", "id INT, absent INT", "");
+    db.run("INSERT INTO s SELECT id, id FROM range(0, 257, 1, 1)");
+    SparkContext context = db.spark().sparkContext();
+
+    context.setJobGroup("many files", "", false);
+    List<String> methods = copy("");
+    context.clearJobGroup();
+
+    assertThat(methods).hasSize(257).containsOnly("link | NULL");
+    assertThat(db.rows("SELECT sum(id - p), count(*) FROM t")).containsExactly("0 | 257");
+    assertThat(context.statusTracker().getJobIdsForGroup("many files"))
+        .hasSizeGreaterThanOrEqualTo(2);
   }
 
   @Test
