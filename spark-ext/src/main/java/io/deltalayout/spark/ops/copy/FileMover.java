@@ -1,6 +1,7 @@
 package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StorageJob;
 import io.deltalayout.storage.FileTransfer;
 import java.io.Serializable;
 import java.net.URI;
@@ -66,7 +67,7 @@ public record FileMover(
     return Boolean.parseBoolean(spark.conf().get(LINK_SETTING, "true"));
   }
 
-  private static PerFile.Call<Task, Moved> transferInto(URI table, boolean mayLink) {
+  private static StorageJob.Call<Task, Moved> transferInto(URI table, boolean mayLink) {
     return (task, hadoop) -> {
       // Named in the attempt, so that a retried or speculative task never writes to a used name.
       Path name = new Path(task.folder() + "part-00000-" + UUID.randomUUID() + ".c000.parquet");

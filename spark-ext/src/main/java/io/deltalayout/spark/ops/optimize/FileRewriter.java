@@ -7,6 +7,7 @@ import io.deltalayout.parquet.StatsFormat;
 import io.deltalayout.parquet.TableFormat;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StorageJob;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import java.util.ArrayList;
@@ -22,14 +23,12 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
 import org.apache.spark.sql.delta.stats.StatsCollectionUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.util.SerializableConfiguration;
 
 /**
  * Runs {@link FileTask}s, one Spark task each, on tables whose files need nothing but their rows.
@@ -117,19 +116,11 @@ final class FileRewriter {
         context.isLocal()
             ? context.defaultParallelism()
             : context.getConf().getInt("spark.executor.cores", 0);
-    Broadcast<SerializableConfiguration> shared =
-        context.broadcast(new SerializableConfiguration(hadoop));
-    try {
-      return context
-          .parallelize(tasks, tasks.size())
-          .map(
-              task ->
-                  task.run(
-                      format, shared.value().value(), Math.min(memoryLimit, fairShare(knownCores))))
-          .collect();
-    } finally {
-      shared.destroy(false);
-    }
+    return StorageJob.run(
+        spark,
+        hadoop,
+        tasks,
+        (task, shared) -> task.run(format, shared, Math.min(memoryLimit, fairShare(knownCores))));
   }
 
   private static long fairShare(int knownCores) {
