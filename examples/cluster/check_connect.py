@@ -36,8 +36,9 @@ def check_refusal(spark: SparkSession) -> None:
         raise AssertionError("A read without a partition filter was not refused.")
 
 
-with SparkSession.builder.remote(sys.argv[1]).getOrCreate() as session:
-    check_metastore(session)
-    run(session)
-    check_iceberg(session)
-    check_refusal(session)
+session = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
+check_metastore(session)
+run(session)
+check_iceberg(session)
+check_refusal(session)
+session.stop()
