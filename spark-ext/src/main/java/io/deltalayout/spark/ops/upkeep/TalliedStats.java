@@ -32,6 +32,7 @@ import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.delta.stats.DeltaJobStatisticsTracker;
 import org.apache.spark.sql.execution.datasources.WriteTaskStats;
 import org.apache.spark.sql.execution.datasources.WriteTaskStatsTracker;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
@@ -52,7 +53,20 @@ final class TalliedStats extends DeltaJobStatisticsTracker {
   private record FileTally(String name, long rows, List<ColumnTally.Result> columns)
       implements Serializable {}
 
-  private record TaskTally(List<FileTally> files) implements WriteTaskStats {}
+  /** Spark may send a task's result with Kryo, which cannot serialize a record. */
+  private static final class TaskTally implements WriteTaskStats {
+    private static final long serialVersionUID = 1L;
+
+    private final byte[] packed;
+
+    TaskTally(List<FileTally> files) {
+      packed = Utils.serialize(files);
+    }
+
+    List<FileTally> files() {
+      return Utils.deserialize(packed, TaskTally.class.getClassLoader());
+    }
+  }
 
   private TalliedStats(DeltaJobStatisticsTracker delta) {
     // The superclass sends these to every task, and only its own tracker would read them.
