@@ -168,6 +168,19 @@ class CopySchemaTest {
   }
 
   @Test
+  void partitionValuesAreCastAsByAnInsert() {
+    db.run(
+        "CREATE TABLE s (v VARCHAR(3), p INT, c STRING) USING delta PARTITIONED BY (p, c)",
+        "CREATE TABLE t (v VARCHAR(3), c CHAR(2), p BIGINT) USING delta PARTITIONED BY (c, p)",
+        "ALTER TABLE s SET TBLPROPERTIES ('delta.writePartitionColumnsToParquet' = false)",
+        "INSERT INTO s VALUES ('new', 1, 'a')",
+        "INSERT INTO t VALUES ('old', 'a', 1)");
+
+    assertThat(copy("")).containsExactly("link | NULL");
+    assertThat(db.rows("TABLE t")).containsExactly("new | a  | 1");
+  }
+
+  @Test
   void manyFilesAreInspectedAndMovedByExecutors() {
     create("s", "id INT", "");
     create("t", "id INT, absent INT", "");

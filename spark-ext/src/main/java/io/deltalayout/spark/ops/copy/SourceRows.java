@@ -58,9 +58,7 @@ final class SourceRows {
 
   private static Column converted(StructField had, StructField wanted) {
     Column column = Plans.column(UnresolvedAttribute.quoted(had.name()));
-    Expression value = Plans.expression(convert(column, had.dataType(), wanted.dataType()));
-    Attribute target = Plans.attributes(new StructType().add(wanted)).get(0);
-    return Plans.column(CharVarcharUtils.stringLengthCheck(value, target));
+    return convert(column, had.dataType(), wanted.dataType());
   }
 
   private static Optional<Column> valueOfMissing(StructField wanted) {
