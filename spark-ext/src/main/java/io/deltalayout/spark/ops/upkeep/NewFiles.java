@@ -26,10 +26,20 @@ final class NewFiles {
   private final Dataset<Row> rows;
   private final Size size;
 
-  /**
-   * @param rows leaves out those of the change feed
-   */
-  private record Size(long rows, long bytes) implements Serializable {
+  /** Not a record, because Spark may send a task's result with Kryo, which cannot serialize one. */
+  private static final class Size implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** Leaves out those of the change feed. */
+    final long rows;
+
+    final long bytes;
+
+    Size(long rows, long bytes) {
+      this.rows = rows;
+      this.bytes = bytes;
+    }
+
     Size plus(Size other) {
       return new Size(rows + other.rows, bytes + other.bytes);
     }
@@ -72,11 +82,11 @@ final class NewFiles {
   }
 
   boolean isEmpty() {
-    return size.bytes() == 0;
+    return size.bytes == 0;
   }
 
   long rowCount() {
-    return size.rows();
+    return size.rows;
   }
 
   /** The rows in one task for each file to write. */
@@ -85,9 +95,9 @@ final class NewFiles {
     long asTouched =
         touched
             .times()
-            .map(times -> Math.min(touched.count(), size.rows() / times.meanRows() + 1))
+            .map(times -> Math.min(touched.count(), size.rows / times.meanRows() + 1))
             .orElse(1L);
-    int files = (int) Math.max(asTouched, size.bytes() / MAX_ROW_BYTES_PER_FILE + 1);
+    int files = (int) Math.max(asTouched, size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
     if (files > 1 && touched.times().isPresent()) {
       List<Column> order = Columns.quoted(partitionColumns);
       order.add(touched.times().get().column());
