@@ -46,6 +46,7 @@
     <errorprone.checks>-XepDisableWarningsInGeneratedCode -Xep:DefaultCharset:ERROR -Xep:DefaultLocale:ERROR -Xep:StringCaseLocaleUsage:ERROR</errorprone.checks>
     <!-- Tests are short runs of cold code, where the optimizing compiler costs more than it saves. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC -Duser.timezone=Asia/Kolkata</test.jvm>
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -113,6 +114,13 @@
           <configuration>
             <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <excludes>
+              <!-- The slow tests, which run when -Dtest names them, as .ci/run does. -->
+              <exclude>**/faults/*</exclude>
+              <exclude>**/concurrency/*</exclude>
+              <exclude>**/stores/*</exclude>
+              <exclude>**/*$*</exclude>
+            </excludes>
             <systemPropertyVariables>
               <project.root>${project.basedir}/..</project.root>
             </systemPropertyVariables>

@@ -93,6 +93,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>@${project.basedir}/../bin/spark.jvmopts -Xmx4g ${test.jvm}</argLine>
+          <!-- A test keeps about one core busy. Each of the two JVMs has one Spark for all its tests. -->
+          <forkCount>${test.forks}</forkCount>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>

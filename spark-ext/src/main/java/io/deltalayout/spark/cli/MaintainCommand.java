@@ -5,6 +5,7 @@ import io.deltalayout.spark.ops.upkeep.Maintenance;
 import io.deltalayout.spark.ops.upkeep.MaintenanceResult;
 import io.deltalayout.table.ByteSize;
 import java.io.File;
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -62,11 +63,20 @@ public final class MaintainCommand implements Callable<Integer> {
   }
 
   public static void main(String[] args) {
-    int status = new CommandLine(new MaintainCommand()).setExpandAtFiles(false).execute(args);
+    int status = new MaintainCommand().parser().execute(args);
     // A cluster manager takes any call of exit for a failure.
     if (status != 0) {
       System.exit(status);
     }
+  }
+
+  /** Returns the exit status, with results and errors both sent to {@code output}. */
+  public int run(PrintWriter output, String... args) {
+    return parser().setOut(output).setErr(output).execute(args);
+  }
+
+  private CommandLine parser() {
+    return new CommandLine(this).setExpandAtFiles(false);
   }
 
   @Override

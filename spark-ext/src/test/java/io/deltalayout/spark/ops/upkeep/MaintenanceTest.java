@@ -19,7 +19,6 @@ import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine;
 
 class MaintenanceTest {
   private final Session db = Session.layout();
@@ -139,18 +138,14 @@ class MaintenanceTest {
     create("layout.clustering = true", 4);
     db.run("CREATE TABLE liquid USING delta CLUSTER BY (id) AS " + files(0, 2));
     StringWriter output = new StringWriter();
-    CommandLine command =
-        new CommandLine(new MaintainCommand(db.spark()))
-            .setOut(new PrintWriter(output))
-            .setErr(new PrintWriter(output));
 
-    assertThat(command.execute("t", "--budget", "lots")).isEqualTo(2);
-    assertThat(command.execute("t", "--budget", "1")).isZero();
+    assertThat(maintain(output, "t", "--budget", "lots")).isEqualTo(2);
+    assertThat(maintain(output, "t", "--budget", "1")).isZero();
     assertThat(DeltaLayout.forName(db.spark(), "t").maintain().budget(1).execute().newFiles())
         .isZero();
     assertThat(fileCount()).isEqualTo(4);
 
-    assertThat(command.execute("missing", db.location("t"), "liquid")).isOne();
+    assertThat(maintain(output, "missing", db.location("t"), "liquid")).isOne();
     assertThat(output.toString())
         .contains(
             "expected a size",
@@ -158,5 +153,9 @@ class MaintenanceTest {
             "rewrote 4 files",
             "liquid: expired 0 partitions, rewrote 2 files");
     assertThat(fileCount()).isOne();
+  }
+
+  private int maintain(StringWriter output, String... args) {
+    return new MaintainCommand(db.spark()).run(new PrintWriter(output, true), args);
   }
 }
