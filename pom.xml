@@ -115,7 +115,7 @@
             <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <excludes>
-              <!-- The slow tests, which run when -Dtest names them, as .ci/run does. -->
+              <!-- The slow tests, which run when -Dtest names them. -->
               <exclude>**/faults/*</exclude>
               <exclude>**/concurrency/*</exclude>
               <exclude>**/stores/*</exclude>

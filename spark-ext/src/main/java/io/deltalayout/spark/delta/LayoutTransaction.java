@@ -16,21 +16,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
 public class LayoutTransaction extends OptimisticTransaction {
+  private static final String ROW_REFUSAL = "[USER_RAISED_EXCEPTION] Cannot write to ";
   private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
 
   protected LayoutTransaction(OptimisticTransaction fresh) {
@@ -66,6 +73,21 @@ public class LayoutTransaction extends OptimisticTransaction {
                         : field)
             .toArray(StructField[]::new);
     return Snapshots.with(proposed, new StructType(fields), properties);
+  }
+
+  /** Delta's writer would bury our refusal of a row under a message that names no cause. */
+  @Override
+  public Seq<FileAction> writeFiles(
+      Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
+    try {
+      return super.writeFiles(rows, options, isOptimize, checks);
+    } catch (Exception failure) {
+      if (failure.getCause() instanceof SparkRuntimeException raised
+          && String.valueOf(raised.getMessage()).contains(ROW_REFUSAL)) {
+        throw raised;
+      }
+      throw failure;
+    }
   }
 
   @Override
