@@ -65,7 +65,7 @@ public final class PartitioningBenchmark {
         query.formatted(stock, "day = '2024-01-05'"),
         query.formatted(ours, "_PARTITIONTIME = '2024-01-05'"));
     compare(
-        "Query a week",
+        "Query five days",
         query.formatted(stock, "day > '2024-01-03'"),
         query.formatted(ours, "_PARTITIONDATE > '2024-01-03'"));
     compare(
