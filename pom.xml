@@ -47,6 +47,7 @@
     <!-- Tests are short runs of cold code, where the optimizing compiler costs more than it saves. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC -Duser.timezone=Asia/Kolkata</test.jvm>
     <test.forks>2</test.forks>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -114,13 +115,6 @@
           <configuration>
             <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <excludes>
-              <!-- The slow tests, which run when -Dtest names them. -->
-              <exclude>**/faults/*</exclude>
-              <exclude>**/concurrency/*</exclude>
-              <exclude>**/stores/*</exclude>
-              <exclude>**/*$*</exclude>
-            </excludes>
             <systemPropertyVariables>
               <project.root>${project.basedir}/..</project.root>
             </systemPropertyVariables>
@@ -188,6 +182,17 @@
 
   <profiles>
     <profile>
+      <id>spark-3.5</id>
+      <properties>
+        <spark.line>3.5</spark.line>
+        <spark.version>3.5.10</spark.version>
+        <scala.line>2.12</scala.line>
+        <delta.artifact>delta-spark_2.12</delta.artifact>
+        <delta.version>3.3.3</delta.version>
+        <classes.suffix>-3.5</classes.suffix>
+      </properties>
+    </profile>
+    <profile>
       <id>spark-4.0</id>
       <properties>
         <spark.line>4.0</spark.line>
@@ -201,6 +206,13 @@
         <spark.line>4.2</spark.line>
         <spark.version>4.2.1</spark.version>
         <classes.suffix>-4.2</classes.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds the tests that break storage, kill processes, race each other or start a store. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
       </properties>
     </profile>
     <profile>

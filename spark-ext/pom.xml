@@ -11,6 +11,11 @@
   <artifactId>delta-layout-spark-${spark.line}_${scala.line}</artifactId>
   <name>Delta Layout for Spark</name>
 
+  <properties>
+    <sources>${project.basedir}/src</sources>
+    <shims>spark-4</shims>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -68,6 +73,8 @@
   </dependencies>
 
   <build>
+    <sourceDirectory>${sources}/main/java</sourceDirectory>
+    <testSourceDirectory>${sources}/test/java</testSourceDirectory>
     <outputDirectory>${project.build.directory}/classes${classes.suffix}</outputDirectory>
     <testOutputDirectory>${project.build.directory}/test-classes${classes.suffix}</testOutputDirectory>
     <resources>
@@ -77,6 +84,21 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>${sources}/${shims}/java</sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
@@ -143,6 +165,44 @@
   </build>
 
   <profiles>
+    <profile>
+      <!--
+        What Scala calls Seq is an immutable one in 2.13 and any in 2.12. Java has no type aliases,
+        so this compiles a copy of the source with those two imports changed.
+      -->
+      <id>spark-3.5</id>
+      <properties>
+        <sources>${project.basedir}/target/scala-2.12</sources>
+        <shims>spark-3.5</shims>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <sync todir="${sources}">
+                      <fileset dir="${project.basedir}/src" includes="**/*.java"/>
+                    </sync>
+                    <replaceregexp match="scala\.collection\.immutable\.(Seq|IndexedSeq);"
+                                   replace="scala.collection.\1;" flags="g" encoding="UTF-8">
+                      <fileset dir="${sources}"/>
+                    </replaceregexp>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Unless -Dquick, the tests wait for the jar that ships and run against it. -->
       <id>test-the-jar</id>

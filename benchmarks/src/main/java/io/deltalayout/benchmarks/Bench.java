@@ -56,6 +56,7 @@ final class Bench implements AutoCloseable {
         .config("spark.databricks.delta.snapshotPartitions", cores)
         .config("spark.hadoop.parquet.hadoop.vectored.io.enabled", "false")
         .config("spark.ui.enabled", "false")
+        .config("spark.sql.legacy.allowHashOnMapType", "true")
         .getOrCreate();
   }
 

@@ -78,32 +78,28 @@ public final class ZorderBenchmark {
     Timing.heading("Z-order by " + COLUMNS + ", beside " + peer);
     Timing.report("First run", peer, theirs.first, ours.first, "s");
     Timing.report("After one more day", peer, theirs.nextDay, ours.nextDay, "s");
-    for (int i = 0; i < FILTERS.size(); i++) {
-      String filter = FILTERS.get(i).getKey();
-      Timing.report(
-          "Read for " + filter,
-          peer,
-          theirs.readings.get(i).megabytes(),
-          ours.readings.get(i).megabytes(),
-          "MB");
-      Timing.report(
-          "Query for " + filter,
-          peer,
-          theirs.readings.get(i).seconds(),
-          ours.readings.get(i).seconds(),
-          "s");
+    compare("Query", peer, theirs, ours, Contender.Reading::seconds, "s");
+    // Iceberg always reads with vectored calls, which Hadoop does not count.
+    if (!peer.equals("Iceberg")) {
+      compare("Read", peer, theirs, ours, Contender.Reading::megabytes, "MB");
     }
-    Timing.report(
-        "Read, geometric mean",
-        peer,
-        theirs.mean(Contender.Reading::megabytes),
-        ours.mean(Contender.Reading::megabytes),
-        "MB");
-    Timing.report(
-        "Query, geometric mean",
-        peer,
-        theirs.mean(Contender.Reading::seconds),
-        ours.mean(Contender.Reading::seconds),
-        "s");
+  }
+
+  private static void compare(
+      String what,
+      String peer,
+      Figures theirs,
+      Figures ours,
+      ToDoubleFunction<Contender.Reading> figure,
+      String unit) {
+    for (int i = 0; i < FILTERS.size(); i++) {
+      Timing.report(
+          what + " for " + FILTERS.get(i).getKey(),
+          peer,
+          figure.applyAsDouble(theirs.readings.get(i)),
+          figure.applyAsDouble(ours.readings.get(i)),
+          unit);
+    }
+    Timing.report(what + ", geometric mean", peer, theirs.mean(figure), ours.mean(figure), unit);
   }
 }

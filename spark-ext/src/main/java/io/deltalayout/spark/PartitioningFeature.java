@@ -5,7 +5,6 @@ import io.deltalayout.spark.commands.TableFunction;
 import io.deltalayout.spark.rules.partitioning.CompleteUpdateAndDelete;
 import io.deltalayout.spark.rules.partitioning.CreateTimePartitioned;
 import io.deltalayout.spark.rules.partitioning.HideColumns;
-import io.deltalayout.spark.rules.partitioning.LoadDecoratedPaths;
 import io.deltalayout.spark.rules.partitioning.NameInMerge;
 import io.deltalayout.spark.rules.partitioning.NameInMergeSource;
 import io.deltalayout.spark.rules.partitioning.PruneByTimeColumn;
@@ -14,6 +13,7 @@ import io.deltalayout.spark.rules.partitioning.RevealColumns;
 import io.deltalayout.spark.rules.partitioning.StampPathWrites;
 import io.deltalayout.spark.rules.partitioning.StampTableWrites;
 import io.deltalayout.spark.rules.partitioning.TableStatements;
+import io.deltalayout.spark.shim.SparkShim;
 import io.deltalayout.spark.sql.AlterLayoutSyntax;
 import io.deltalayout.spark.sql.ClusterBySyntax;
 import io.deltalayout.spark.sql.InsertTransformSyntax;
@@ -35,7 +35,7 @@ final class PartitioningFeature implements Feature {
 
   @Override
   public void injectRules(SparkSessionExtensions extensions) {
-    extensions.injectHintResolutionRule(spark -> new LoadDecoratedPaths());
+    SparkShim.injectDecoratedLoads(extensions);
     // Each of these makes plans that the later ones must see before Delta does.
     extensions.injectResolutionRule(CreateTimePartitioned::new);
     extensions.injectResolutionRule(TableStatements::new);

@@ -4,31 +4,66 @@ import io.deltalayout.LayoutException;
 import java.util.List;
 import java.util.Locale;
 import java.util.ResourceBundle;
+import java.util.stream.Collectors;
+import org.apache.spark.package$;
+import scala.util.Properties;
 
-/** Each jar is compiled against one line of Spark, whose internals the next line changes. */
-final class SparkVersion {
-  private static final List<String> SUPPORTED = List.of("4.0", "4.1", "4.2");
-
-  private SparkVersion() {}
+/**
+ * Each jar is compiled against one line of Spark, Scala and Delta, whose internals the next
+ * changes.
+ */
+record SparkVersion(String spark, String scala, String delta) {
+  private static final List<SparkVersion> SUPPORTED =
+      List.of(
+          new SparkVersion("3.5", "2.12", "3.3"),
+          new SparkVersion("4.0", "2.13", "4.4"),
+          new SparkVersion("4.1", "2.13", "4.4"),
+          new SparkVersion("4.2", "2.13", "4.4"));
 
   static void requireMatch() {
-    requireMatch(
-        ResourceBundle.getBundle("io.deltalayout.spark.build", Locale.ROOT).getString("spark.line"),
-        org.apache.spark.package$.MODULE$.SPARK_VERSION());
+    String builtFor =
+        ResourceBundle.getBundle("io.deltalayout.spark.build", Locale.ROOT).getString("spark.line");
+    new SparkVersion(
+            package$.MODULE$.SPARK_VERSION(), Properties.versionNumberString(), deltaVersion())
+        .requireJarFor(builtFor);
   }
 
-  static void requireMatch(String builtFor, String running) {
-    String line = running.replaceFirst("^(\\d+\\.\\d+).*", "$1");
-    if (!line.equals(builtFor)) {
-      throw new LayoutException(
-          "This Delta Layout jar is for Spark %s, and this is Spark %s. %s"
-              .formatted(
-                  builtFor,
-                  running,
-                  SUPPORTED.contains(line)
-                      ? "Use delta-layout-spark-%s_2.13 instead.".formatted(line)
-                      : "There are jars for Spark %s only."
-                          .formatted(String.join(", ", SUPPORTED))));
+  /** Spark would swallow the error, and start without the extension. */
+  private static String deltaVersion() {
+    try {
+      return io.delta.package$.MODULE$.VERSION();
+    } catch (NoClassDefFoundError e) {
+      throw new LayoutException("Delta Layout needs Delta Lake's jars beside its own.", e);
     }
+  }
+
+  void requireJarFor(String builtFor) {
+    SparkVersion lines = new SparkVersion(line(spark), line(scala), line(delta));
+    if (!SUPPORTED.contains(lines)) {
+      throw new LayoutException(
+          "Delta Layout does not run on %s. Use %s."
+              .formatted(
+                  inWords(),
+                  SUPPORTED.stream()
+                      .map(version -> version.jar() + " on " + version.inWords())
+                      .collect(Collectors.joining("; or "))));
+    }
+    if (!lines.spark.equals(builtFor)) {
+      throw new LayoutException(
+          "This Delta Layout jar is for Spark %s, and this is Spark %s. Use %s instead."
+              .formatted(builtFor, spark, lines.jar()));
+    }
+  }
+
+  private static String line(String version) {
+    return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
+  }
+
+  private String jar() {
+    return "delta-layout-spark-%s_%s".formatted(spark, scala);
+  }
+
+  private String inWords() {
+    return "Spark %s with Scala %s and Delta %s".formatted(spark, scala, delta);
   }
 }

@@ -24,6 +24,7 @@ class ArchitectureTest {
               "report",
               "cli",
               "spark.portable",
+              "spark.shim",
               "spark.delta",
               "spark.ops",
               "spark.commands",
@@ -71,6 +72,7 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackages(
+            "io.deltalayout.spark.shim..",
             "io.deltalayout.spark.delta..",
             "io.deltalayout.spark.ops..",
             "io.deltalayout.spark.rules..")

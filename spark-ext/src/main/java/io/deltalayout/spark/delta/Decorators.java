@@ -1,6 +1,7 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TimePartition;
 import java.util.Map;
@@ -11,7 +12,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
-import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
 import scala.Option;
 
 /** Resolves names and paths like {@code events$20240301}. Try the name as it stands first. */
@@ -67,13 +67,8 @@ public final class Decorators {
   /** A table in the catalog, which alone may know its latest commits. */
   public static LayoutTable of(SparkSession spark, CatalogTable entry) {
     return LayoutTable.of(
-        DeltaTableV2$.MODULE$.apply(
-            spark,
-            new Path(entry.location()),
-            Option.apply(entry),
-            Option.empty(),
-            Scala.map(Map.of()),
-            Option.empty()));
+        DeltaShim.table(
+            spark, new Path(entry.location()), Option.apply(entry), Scala.map(Map.of())));
   }
 
   private static Optional<LayoutTable> rootedAt(
@@ -92,8 +87,7 @@ public final class Decorators {
 
   private static DeltaTableV2 at(
       SparkSession spark, Path path, scala.collection.immutable.Map<String, String> options) {
-    return DeltaTableV2$.MODULE$.apply(
-        spark, path, Option.empty(), Option.empty(), options, Option.empty());
+    return DeltaShim.table(spark, path, Option.empty(), options);
   }
 
   /** Refuses an id that is not one of the table's partitions in form. */

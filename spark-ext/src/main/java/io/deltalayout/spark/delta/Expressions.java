@@ -2,10 +2,8 @@ package io.deltalayout.spark.delta;
 
 import java.time.ZoneId;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -18,15 +16,11 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionDef;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionId;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.DataType;
@@ -102,21 +96,5 @@ public final class Expressions {
         new org.apache.spark.sql.delta.util.AnalysisHelper.FakeLogicalPlan(
             Scala.seq(List.of(filled)), Scala.seq(List.of(Plans.emptyRelation(inputs))));
     return spark.sessionState().analyzer().execute(holder).expressions().head();
-  }
-
-  /** Writes out the shared inputs that Spark factors out of BETWEEN and the like. */
-  public static Expression inlineCommon(Expression node) {
-    if (!(node instanceof With with)) {
-      return node;
-    }
-    Map<CommonExpressionId, Expression> definitions = new HashMap<>();
-    Scala.<CommonExpressionDef>list(with.defs())
-        .forEach(def -> definitions.put(def.id(), def.child()));
-    return replace(
-        with.child(),
-        inner ->
-            inner instanceof CommonExpressionRef ref
-                ? definitions.getOrDefault(ref.id(), ref)
-                : inner);
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.delta;
 
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Partitioning;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -69,7 +69,7 @@ public final class LiveFiles {
     Map<FileId, AddFile> checkpointed = new LinkedHashMap<>();
     for (AddFile file : inCheckpoint(spark, snapshot, filters)) {
       String path = canonicalPath.apply(file.path());
-      checkpointed.put(FileId.of(path, file), asListed(file, path));
+      checkpointed.put(FileId.of(path, file), DeltaShim.listed(file, path, file));
     }
     Map<FileId, AddFile> recent = new LinkedHashMap<>();
     for (List<FileAction> commit : Parallel.map(commits, file -> actions(log, file, hadoop))) {
@@ -78,7 +78,7 @@ public final class LiveFiles {
         FileId id = FileId.of(path, action);
         checkpointed.remove(id);
         if (action instanceof AddFile file) {
-          recent.put(id, asListed(file, path));
+          recent.put(id, DeltaShim.listed(file, path, file));
         } else {
           recent.remove(id);
         }
@@ -92,14 +92,9 @@ public final class LiveFiles {
 
   private static List<AddFile> inCheckpoint(
       SparkSession spark, Snapshot snapshot, List<Expression> filters) {
-    Column stats = functions.col(Snapshot.ADD_STATS_TO_USE_COL_NAME());
-    return Scala.optional(
-            snapshot
-                .checkpointProvider()
-                .loadActionsForStateReconstruction(spark, snapshot.deltaLog()))
-        .map(actions -> actions.where(functions.col("add.path").isNotNull()))
-        .map(adds -> adds.select(functions.col("add").withField("stats", stats).as("add")))
-        .map(adds -> collect(snapshot, adds.select("add.*"), filters))
+    return DeltaShim.checkpointActions(spark, snapshot)
+        .map(actions -> actions.where(functions.col("add.path").isNotNull()).select("add.*"))
+        .map(adds -> collect(snapshot, adds, filters))
         .orElse(List.of());
   }
 
@@ -125,23 +120,6 @@ public final class LiveFiles {
       }
     }
     return actions;
-  }
-
-  private static AddFile asListed(AddFile file, String canonicalPath) {
-    return new AddFile(
-        canonicalPath,
-        file.partitionValues(),
-        file.size(),
-        file.modificationTime(),
-        false,
-        file.stats(),
-        file.tags(),
-        file.deletionVector(),
-        file.baseRowId(),
-        file.defaultRowCommitVersion(),
-        file.clusteringProvider(),
-        file.backReference(),
-        file.amtPassthrough());
   }
 
   private record FileId(URI path, Optional<String> deletionVector) {

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.shim.SparkShim;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
@@ -111,7 +112,7 @@ public final class PartitionFilters {
     // Fixes the current time and swaps in the evaluable form of functions such as BETWEEN.
     LogicalPlan evaluable =
         ComputeCurrentTime.apply(ReplaceExpressions.apply(new Filter(stored, rows)));
-    return Expressions.replace(evaluable.expressions().head(), Expressions::inlineCommon);
+    return Expressions.replace(evaluable.expressions().head(), SparkShim::inlineCommon);
   }
 
   /** Resolved conjuncts as text that means the same in every zone, for what Delta takes as SQL. */

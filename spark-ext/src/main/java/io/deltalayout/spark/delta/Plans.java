@@ -1,5 +1,6 @@
 package io.deltalayout.spark.delta;
 
+import io.deltalayout.spark.shim.SparkShim;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,38 +19,28 @@ import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
-import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
-import org.apache.spark.sql.classic.ExpressionUtils;
-import org.apache.spark.sql.delta.DataFrameUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/** Crosses between Spark's public API and Catalyst, which is where Spark's versions differ most. */
+/** Crosses between Spark's public API and Catalyst. */
 public final class Plans {
   private Plans() {}
 
   public static Dataset<Row> dataFrame(SparkSession spark, LogicalPlan plan) {
-    return DataFrameUtils.ofRows(spark, plan);
+    return SparkShim.dataFrame(spark, plan);
   }
 
   public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) {
     return spark.sessionState().executePlan(plan, CommandExecutionMode.SKIP()).analyzed();
   }
 
-  static void refreshCaches(SparkSession spark, LogicalPlan changed) {
-    spark
-        .sharedState()
-        .cacheManager()
-        .recacheByPlan((org.apache.spark.sql.classic.SparkSession) spark, changed);
-  }
-
   public static Column column(Expression expression) {
-    return ExpressionUtils.column(expression);
+    return SparkShim.column(expression);
   }
 
   public static Expression expression(Column column) {
-    return ColumnNodeToExpressionConverter$.MODULE$.apply(column.node());
+    return SparkShim.expression(column);
   }
 
   /** From a value as a Row would hold it. */

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.shim.SparkShim;
 import io.deltalayout.table.PartitionSummary;
 import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartition;
@@ -8,8 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.V1Table;
+import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
@@ -23,13 +26,24 @@ import scala.Option;
 public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePartition> decorator) {
   /** Resolves a catalog name or {@code delta.`path`}, decorated or not. */
   public static TableRef named(SparkSession spark, List<String> nameParts) {
-    LogicalPlan unresolved = new UnresolvedTable(Scala.seq(nameParts), "Delta Layout", false);
-    LogicalPlan resolved = Plans.analyze(spark, unresolved);
-    return Scala.optional(DeltaTableV2.maybeExtractFrom(resolved))
-        .filter(DeltaTableV2::tableExists)
-        .map(table -> of(spark, table))
+    LogicalPlan unresolved = SparkShim.unresolvedTable(Scala.seq(nameParts), "Delta Layout");
+    return resolvedAs(spark, Plans.analyze(spark, unresolved))
         .orElseThrow(
             () -> new LayoutException(String.join(".", nameParts) + " is not a Delta table."));
+  }
+
+  /** Empty unless the analyzer found an existing Delta table. */
+  public static Optional<TableRef> resolvedAs(SparkSession spark, LogicalPlan name) {
+    boolean isDelta =
+        name instanceof ResolvedTable found
+            && (found.table() instanceof DeltaTableV2
+                || (found.table() instanceof V1Table old
+                    && DeltaTableUtils.isDeltaTable(old.catalogTable())));
+    return isDelta
+        ? Optional.of(DeltaTableV2.extractFrom(name, "Delta Layout"))
+            .filter(DeltaTableV2::tableExists)
+            .map(table -> of(spark, table))
+        : Optional.empty();
   }
 
   /** Resolves a name as SQL spells it. */
@@ -89,6 +103,6 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
 
   /** Call after a commit that changes rows, so that cached DataFrames see them. */
   public void refreshCaches() {
-    Plans.refreshCaches(spark, table.toLogicalRelation());
+    SparkShim.refreshCaches(spark, table.toLogicalRelation());
   }
 }

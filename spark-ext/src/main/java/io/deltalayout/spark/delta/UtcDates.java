@@ -1,5 +1,6 @@
 package io.deltalayout.spark.delta;
 
+import io.deltalayout.spark.shim.SparkShim;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +42,7 @@ public record UtcDates(Set<ExprId> partitionTimes) {
   private Expression rewriteNode(Expression node) {
     if (node.nodeName().equals("With")
         && node.children().exists(def -> def.children().exists(this::isPartitionTime))) {
-      return Expressions.inlineCommon(node);
+      return SparkShim.inlineCommon(node);
     }
     if (node instanceof InSubquery in
         && in.values().size() == 1

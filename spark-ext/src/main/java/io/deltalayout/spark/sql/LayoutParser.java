@@ -1,5 +1,6 @@
 package io.deltalayout.spark.sql;
 
+import io.deltalayout.spark.shim.ParserShim;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -14,12 +15,11 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /** Parses our statements, and hands every other text to the next parser unchanged. */
-public final class LayoutParser implements ParserInterface {
-  private final ParserInterface next;
+public final class LayoutParser extends ParserShim {
   private final List<Syntax> statements;
 
   public LayoutParser(ParserInterface next, List<Syntax> statements) {
-    this.next = next;
+    super(next);
     this.statements = List.copyOf(statements);
   }
 
@@ -60,11 +60,6 @@ public final class LayoutParser implements ParserInterface {
   @Override
   public Seq<String> parseMultipartIdentifier(String sql) throws ParseException {
     return next.parseMultipartIdentifier(sql);
-  }
-
-  @Override
-  public StructType parseRoutineParam(String sql) throws ParseException {
-    return next.parseRoutineParam(sql);
   }
 
   @Override

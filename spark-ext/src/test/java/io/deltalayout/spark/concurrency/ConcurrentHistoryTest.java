@@ -31,6 +31,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
  * soak, pass {@code -Dhistory.operations=2000}. An even {@code -Dhistory.seed} turns on deletion
  * vectors.
  */
+@Tag("slow")
 class ConcurrentHistoryTest {
   private static final long SEED = Long.getLong("history.seed", 1);
   private static final int OPERATIONS = Integer.getInteger("history.operations", 24);

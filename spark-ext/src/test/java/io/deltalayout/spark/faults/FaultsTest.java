@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Fails each step of a statement's writing in turn, up to a commit that lands and reports failure.
  * {@code -Dfaults=all} also fails each read, and each step after the commit.
  */
+@Tag("slow")
 class FaultsTest {
   private static final boolean ALL = "all".equals(System.getProperty("faults"));
   private static final String COLUMNS = "(id INT, day DATE) USING delta PARTITIONED BY (day)";

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltalayout.spark.DeltaLayout;
+import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.testing.Session;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +36,7 @@ class StampedWritesTest {
     row("1 id")
         .writeTo("t")
         .using("delta")
-        .partitionedBy(functions.days(col("_PARTITIONTIME")))
+        .partitionedBy(functions.days(col("_PARTITIONTIME")), Scala.emptySeq())
         .create();
     String path = db.location("t");
 

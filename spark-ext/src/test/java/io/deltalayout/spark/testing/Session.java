@@ -15,6 +15,9 @@ import org.assertj.core.api.AbstractThrowableAssert;
 
 /** A new session in a new database, so that tests share no setting and no table name. */
 public final class Session {
+  public static final boolean IS_SPARK_3 =
+      org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
+
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
   private final SparkSession spark;

@@ -1,24 +1,20 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.HistoryEntry;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.table.StatsReader;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.util.JsonUtils;
-import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.Option;
 
 /** A copy's entry in the target's history. It names the source, its version and the partitions. */
-final class CopyOperation extends DeltaOperations.Operation {
+final class CopyOperation extends HistoryEntry {
   private final Statement statement;
-  private final Map<String, Object> parameters;
-  private final Map<String, String> metrics = new HashMap<>();
 
   /** What the statement that ran the copy has to say in the entry. */
   record Statement(
@@ -39,7 +35,7 @@ final class CopyOperation extends DeltaOperations.Operation {
       Statement statement, CopyJob job, List<CopiedPartition> partitions, List<LiveFile> removed) {
     super(statement.name());
     this.statement = statement;
-    this.parameters = new LinkedHashMap<>(statement.parameters());
+    parameters.putAll(statement.parameters());
     parameters.put("source", job.sourceName());
     parameters.put("sourceVersion", job.source().version());
     List<String> ids = partitions.stream().flatMap(partition -> partition.id().stream()).toList();
@@ -68,17 +64,6 @@ final class CopyOperation extends DeltaOperations.Operation {
   }
 
   @Override
-  public scala.collection.immutable.Map<String, Object> parameters() {
-    return Scala.map(parameters);
-  }
-
-  @Override
-  public scala.collection.immutable.Map<String, String> transformMetrics(
-      scala.collection.immutable.Map<String, SQLMetric> unused) {
-    return Scala.map(metrics);
-  }
-
-  @Override
   public Option<String> userMetadata() {
     return statement.userMetadata();
   }
@@ -91,11 +76,6 @@ final class CopyOperation extends DeltaOperations.Operation {
   @Override
   public boolean checkAddFileWithDeletionVectorStatsAreNotTightBounds() {
     return true;
-  }
-
-  @Override
-  public Option<Object> isInPlaceFileMetadataUpdate() {
-    return Option.apply(false);
   }
 
   @Override

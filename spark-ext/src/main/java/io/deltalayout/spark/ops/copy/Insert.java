@@ -2,11 +2,11 @@ package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.shim.DeltaShim;
 import java.util.List;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
-import scala.Option;
 
 /**
  * A write to an existing table, as Delta's writer would be given it.
@@ -22,19 +22,6 @@ public record Insert(
 
   /** The entry that Delta would put in the history. */
   DeltaOperations.Write operation() {
-    return new DeltaOperations.Write(
-        mode,
-        Option.apply(Scala.seq(partitionBy)),
-        options.replaceWhere(),
-        options.userMetadata(),
-        flag(options.isDynamicPartitionOverwriteMode()),
-        Option.empty(),
-        flag(options.canMergeSchema()),
-        Option.empty(),
-        Option.empty());
-  }
-
-  private static Option<Object> flag(boolean set) {
-    return set ? Option.apply(true) : Option.empty();
+    return DeltaShim.write(mode, Scala.seq(partitionBy), options);
   }
 }

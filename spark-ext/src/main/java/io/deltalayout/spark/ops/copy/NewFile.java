@@ -1,10 +1,10 @@
 package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.DeltaShim;
 import java.util.Map;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /** Builds the action for a file that brings new rows. Delta assigns its row ids at the commit. */
 final class NewFile {
@@ -17,19 +17,7 @@ final class NewFile {
       long modifiedAtMillis,
       @Nullable String stats,
       Map<String, String> tags) {
-    return new AddFile(
-        path,
-        Scala.map(partitionValues),
-        bytes,
-        modifiedAtMillis,
-        true,
-        stats,
-        Scala.map(tags),
-        null,
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty());
+    return DeltaShim.addFile(
+        path, Scala.map(partitionValues), bytes, modifiedAtMillis, true, stats, Scala.map(tags));
   }
 }

@@ -5,6 +5,7 @@ import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.DataFile;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
-import scala.Option;
 
 /** Writes the new files for a batch of groups, each in the fastest way that is right for it. */
 final class BatchRewriter {
@@ -82,20 +82,14 @@ final class BatchRewriter {
     for (FileTask.Output file : outputs) {
       // The old partition values: Delta's writer reads a timestamp back from a folder's local time.
       AddFile action =
-          new AddFile(
+          DeltaShim.addFile(
               file.path(),
               inputs.get(0).action().partitionValues(),
               file.bytes(),
               file.modifiedAtMillis(),
               false,
               file.stats(),
-              Scala.map(tags),
-              null,
-              Option.empty(),
-              Option.empty(),
-              Option.empty(),
-              Option.empty(),
-              Option.empty());
+              Scala.map(tags));
       added.add(
           new LiveFile(
               action,

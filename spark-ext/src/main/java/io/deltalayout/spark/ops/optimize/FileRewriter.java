@@ -8,6 +8,7 @@ import io.deltalayout.parquet.TableFormat;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StorageJob;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import java.util.ArrayList;
@@ -26,7 +27,6 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
-import org.apache.spark.sql.delta.stats.StatsCollectionUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -148,9 +148,7 @@ final class FileRewriter {
     StatsFormat stats =
         new StatsFormat(
             collects ? columnsWithStats(snapshot, table) : List.of(),
-            Math.max(
-                0,
-                StatsCollectionUtils.getDataSkippingStringPrefixLength(spark, snapshot.metadata())),
+            Math.max(0, DeltaShim.statsPrefixLength(spark, snapshot)),
             table.features().contains("deletionVectors"));
     String codec =
         new ParquetOptions(Scala.map(Map.<String, String>of()), spark.sessionState().conf())

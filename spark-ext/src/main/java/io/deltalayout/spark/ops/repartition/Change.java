@@ -4,6 +4,7 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
@@ -18,7 +19,6 @@ import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.util.DeltaFileOperations;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * A table before and after, in a transaction whose metadata is already the new one.
@@ -71,19 +71,16 @@ record Change(
     Map<String, String> tags = Scala.javaMap(file.tagsOrEmpty());
     tags.keySet().removeIf(LayoutProperty::isLayoutKey);
     tags.putAll(moreTags);
-    return new AddFile(
+    return DeltaShim.listed(
+        DeltaShim.addFile(
+            path,
+            Scala.map(partitionValues),
+            file.size(),
+            modifiedAtMillis,
+            false,
+            stats,
+            Scala.map(tags)),
         path,
-        Scala.map(partitionValues),
-        file.size(),
-        modifiedAtMillis,
-        false,
-        stats,
-        Scala.map(tags),
-        file.deletionVector(),
-        file.baseRowId(),
-        file.defaultRowCommitVersion(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty());
+        file);
   }
 }

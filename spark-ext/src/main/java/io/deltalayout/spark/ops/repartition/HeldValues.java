@@ -63,7 +63,7 @@ record HeldValues(URI file, List<Expected> columns) implements Serializable {
   private static boolean holds(BlockMetaData rows, Expected column) {
     Statistics<?> stats =
         rows.getColumns().stream()
-            .filter(chunk -> chunk.getPath().toList().equals(List.of(column.name())))
+            .filter(chunk -> List.of(chunk.getPath().toArray()).equals(List.of(column.name())))
             .findAny()
             .orElseThrow()
             .getStatistics();

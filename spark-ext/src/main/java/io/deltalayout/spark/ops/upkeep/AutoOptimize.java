@@ -9,6 +9,7 @@ import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.spark.ops.expire.ExpirePartitions;
 import io.deltalayout.spark.ops.optimize.Optimize;
 import io.deltalayout.spark.ops.optimize.OptimizeSettings;
+import io.deltalayout.spark.shim.Commit;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableInfo;
 import java.time.Clock;
@@ -17,15 +18,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.delta.CommittedTransaction;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.hooks.PostCommitHook;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** {@code layout.autoOptimize}: expires, compacts and reclusters after a write. */
-final class AutoOptimize implements PostCommitHook {
+final class AutoOptimize extends Commit.Hook {
   static final AutoOptimize HOOK = new AutoOptimize();
 
   private static final Logger LOG = LoggerFactory.getLogger(AutoOptimize.class);
@@ -46,21 +45,22 @@ final class AutoOptimize implements PostCommitHook {
   }
 
   @Override
-  public void run(SparkSession spark, CommittedTransaction commit) {
-    if (Snapshots.property(commit.postCommitSnapshot(), LayoutProperty.AUTO_OPTIMIZE)
-        .orElse(false)) {
-      Written.by(commit).ifPresent(written -> schedule(spark, commit, written));
+  protected void after(Commit commit) {
+    if (Snapshots.property(commit.snapshot(), LayoutProperty.AUTO_OPTIMIZE).orElse(false)) {
+      Written.by(commit).ifPresent(written -> schedule(commit, written));
     }
   }
 
-  private static void schedule(SparkSession spark, CommittedTransaction commit, Written written) {
-    Consumer<Written> run =
-        all -> maintain(() -> Written.table(spark, commit), all, commit.deltaLog());
+  private static void schedule(Commit commit, Written written) {
+    SparkSession spark = commit.spark();
+    DeltaLog log = commit.snapshot().deltaLog();
+    Consumer<Written> run = all -> maintain(() -> Written.table(commit), all, log);
     // A stream that also reads the table would have its next batch conflict with a run beside it.
-    if (commit.isBlindAppend() && spark.sparkContext().getLocalProperty(STREAM_ID) != null) {
-      BackgroundRuns.request(spark, commit.deltaLog(), written, run);
+    if (commit.transaction().isBlindAppend()
+        && spark.sparkContext().getLocalProperty(STREAM_ID) != null) {
+      BackgroundRuns.request(spark, log, written, run);
     } else {
-      BackgroundRuns.await(commit.deltaLog());
+      BackgroundRuns.await(log);
       run.accept(written);
     }
   }

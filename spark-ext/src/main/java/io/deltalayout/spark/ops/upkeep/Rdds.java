@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.upkeep;
 
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.SparkShim;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
@@ -14,9 +15,6 @@ import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
-import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
-import org.apache.spark.sql.execution.LogicalRDD;
-import scala.Option;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 
@@ -55,15 +53,6 @@ final class Rdds {
                     new SortOrder(
                         column, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.emptySeq()))
             .toList();
-    return new LogicalRDD(
-        Scala.seq(columns),
-        rows,
-        new UnknownPartitioning(0),
-        Scala.seq(order),
-        false,
-        Option.empty(),
-        (org.apache.spark.sql.classic.SparkSession) spark,
-        Scala.option(size),
-        Option.empty());
+    return SparkShim.plan(spark, Scala.seq(columns), rows, Scala.seq(order), Scala.option(size));
   }
 }

@@ -3,6 +3,7 @@ package io.deltalayout.spark.ops.upkeep;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.storagesets.FileLedger;
 import io.deltalayout.storagesets.StorageSet;
@@ -21,7 +22,6 @@ import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaTableUtils;
@@ -33,9 +33,9 @@ import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.util.DeltaFileOperations;
 import scala.Function1;
-import scala.Option;
 import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
@@ -64,7 +64,7 @@ public final class StorageSets {
     // Listed first, so that a file committed meanwhile is not taken for a pending one.
     sets.listFolder();
     Snapshot snapshot = table.snapshot();
-    sets.replayCommits(snapshot.version(), table.table().catalogTable());
+    sets.replayCommits(snapshot.version(), table.table());
     sets.readState(snapshot);
     return sets.ledger.sets().stream()
         .filter(set -> table.decorator().stream().allMatch(time -> sets.isIn(time, set)))
@@ -112,11 +112,9 @@ public final class StorageSets {
     return partitionId(values);
   }
 
-  private void replayCommits(long lastVersion, Option<CatalogTable> catalogTable) {
+  private void replayCommits(long lastVersion, DeltaTableV2 table) {
     List<Tuple2<Object, FileStatus>> commits =
-        Scala.<Tuple2<Object, FileStatus>>list(
-                log.getChangeLogFiles(0, catalogTable, false).toList())
-            .stream()
+        Scala.<Tuple2<Object, FileStatus>>list(DeltaShim.commitFiles(table).toList()).stream()
             .filter(commit -> (Long) commit._1() <= lastVersion)
             .toList();
     for (int from = 0; from < commits.size(); from += COMMITS_AT_ONCE) {

@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
@@ -71,7 +72,14 @@ final class TalliedStats extends DeltaJobStatisticsTracker {
   private TalliedStats(DeltaJobStatisticsTracker delta) {
     // The superclass sends these to every task, and only its own tracker would read them.
     super(new Configuration(false), new Path("file:/"), delta.dataCols(), Plans.literal(0));
-    json = prepareForEval(delta.statsColExpr()).transformDown(Scala.total(this::asInput));
+    json =
+        delta
+            .statsColExpr()
+            .transformDown(
+                Scala.total(
+                    node ->
+                        node instanceof RuntimeReplaceable standIn ? standIn.replacement() : node))
+            .transformDown(Scala.total(this::asInput));
   }
 
   /** Delta's own tracker if it has aggregates of other kinds, as it has for variants. */

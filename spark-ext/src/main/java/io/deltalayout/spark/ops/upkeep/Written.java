@@ -5,6 +5,8 @@ import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.spark.ops.optimize.OptimizeRequest;
+import io.deltalayout.spark.shim.Commit;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.SqlText;
 import java.util.HashSet;
 import java.util.List;
@@ -13,19 +15,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.delta.CommittedTransaction;
 import org.apache.spark.sql.delta.DeltaColumnMapping;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
-import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * What some commits wrote to a table, which is where maintenance has something to do.
@@ -35,9 +33,9 @@ import scala.Option;
 record Written(Set<Map<String, String>> partitions, long bytes) {
 
   /** Empty for a commit that added no rows, as those of maintenance itself do not. */
-  static Optional<Written> by(CommittedTransaction commit) {
+  static Optional<Written> by(Commit commit) {
     List<AddFile> files =
-        Scala.<Action>list(commit.committedActions()).stream()
+        Scala.<Action>list(commit.actions()).stream()
             .filter(action -> action instanceof AddFile file && file.dataChange())
             .map(AddFile.class::cast)
             .toList();
@@ -53,17 +51,12 @@ record Written(Set<Map<String, String>> partitions, long bytes) {
   }
 
   /** By path, because the catalog may not yet know a table that the commit created. */
-  static TableRef table(SparkSession spark, CommittedTransaction commit) {
-    DeltaLog log = commit.deltaLog();
+  static TableRef table(Commit commit) {
+    DeltaLog log = commit.snapshot().deltaLog();
     return TableRef.of(
-        spark,
-        DeltaTableV2$.MODULE$.apply(
-            spark,
-            log.dataPath(),
-            commit.catalogTable(),
-            Option.empty(),
-            log.options(),
-            Option.empty()));
+        commit.spark(),
+        DeltaShim.table(
+            commit.spark(), log.dataPath(), commit.transaction().catalogTable(), log.options()));
   }
 
   Written plus(Written later) {

@@ -4,6 +4,7 @@ import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.ops.copy.PartitionQuery;
 import io.deltalayout.spark.rules.partitioning.RequiredFilter;
+import io.deltalayout.spark.shim.SparkShim;
 import io.deltalayout.table.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -110,6 +111,6 @@ final class PartitionQueries {
         node ->
             node instanceof Attribute column
                 ? definitions.getOrDefault(column.exprId(), column)
-                : Expressions.inlineCommon(node));
+                : SparkShim.inlineCommon(node));
   }
 }

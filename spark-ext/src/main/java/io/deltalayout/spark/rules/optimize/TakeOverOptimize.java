@@ -38,9 +38,8 @@ public final class TakeOverOptimize extends Rule<LogicalPlan> {
     if (!(plan instanceof OptimizeTableCommand command) || !command.resolved()) {
       return plan;
     }
-    return Scala.optional(DeltaTableV2.maybeExtractFrom(command.child()))
-        .filter(DeltaTableV2::tableExists)
-        .map(table -> route(command, TableRef.of(spark, table)))
+    return TableRef.resolvedAs(spark, command.child())
+        .map(table -> route(command, table))
         .orElse(plan);
   }
 

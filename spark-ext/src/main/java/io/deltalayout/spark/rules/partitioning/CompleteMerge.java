@@ -1,5 +1,6 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.Plans;
@@ -8,6 +9,7 @@ import io.deltalayout.spark.delta.StoredColumns;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
@@ -114,11 +116,15 @@ final class CompleteMerge {
             target.table(),
             visible,
             field ->
-                like.copy(
-                    Scala.seq(List.of(field.name())),
-                    values.get(target.table().storedColumns().indexOf(field.name())),
-                    like.targetOnlyStructFieldBehavior(),
-                    true));
+                CaseClasses.copy(
+                    like,
+                    Map.of(
+                        "targetColNameParts",
+                        Scala.seq(List.of(field.name())),
+                        "expr",
+                        values.get(target.table().storedColumns().indexOf(field.name())),
+                        "targetColNameResolved",
+                        true)));
     return rewritten.makeCopy(
         new Object[] {((DeltaMergeIntoClause) rewritten).condition(), Scala.seq(all)});
   }

@@ -6,6 +6,7 @@ import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.TimeTransforms;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.ColumnType;
 import io.deltalayout.table.PartitionUnit;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -36,8 +36,6 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.delta.DeltaOptions;
-import org.apache.spark.sql.delta.catalog.AbstractDeltaCatalog;
-import org.apache.spark.sql.delta.commands.CreateDeltaTableLikeShims;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
@@ -63,12 +61,13 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
         || !plan.childrenResolved()
         || plan.children().isEmpty()
         || !(plan.children().head() instanceof ResolvedIdentifier name)
-        || !(name.catalog() instanceof AbstractDeltaCatalog catalog)
+        || !DeltaShim.isDeltaCatalog(name.catalog())
         || !isDelta(plan)) {
       return plan;
     }
     if (plan instanceof ReplaceTableAsSelect replace && isSaveAsTable(replace)) {
-      Optional<LogicalPlan> overwrite = overwrite(replace, catalog, name.identifier());
+      Optional<LogicalPlan> overwrite =
+          overwrite(replace, (TableCatalog) name.catalog(), name.identifier());
       if (overwrite.isPresent()) {
         return overwrite.get();
       }
@@ -174,7 +173,7 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
 
   private boolean isSaveAsTable(ReplaceTableAsSelect replace) {
     DeltaOptions options = new DeltaOptions(replace.writeOptions(), spark.sessionState().conf());
-    return CreateDeltaTableLikeShims.isV1WriterSaveAsTableOverwrite(options, SaveMode.Overwrite);
+    return DeltaShim.isSaveAsTable(options);
   }
 
   private static Map<String, String> writeOptions(LogicalPlan plan) {

@@ -1,16 +1,12 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.RelationShim;
 import java.util.List;
 import java.util.Objects;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.connector.read.streaming.SparkDataStream;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.sources.BaseRelation;
-import scala.Option;
-import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
@@ -18,11 +14,11 @@ import scala.collection.immutable.Seq;
  * only a leaf's hidden columns are visible through an alias, and a {@link LogicalRelation} because
  * that is what Delta accepts as the target of DML.
  */
-public final class LayoutRelation extends LogicalRelation {
+public final class LayoutRelation extends RelationShim {
   private final transient HiddenColumns hidden;
 
   LayoutRelation(LogicalRelation plain, HiddenColumns hidden) {
-    super(plain.relation(), plain.output(), plain.catalogTable(), false, Option.empty());
+    super(plain);
     this.hidden = hidden;
   }
 
@@ -31,8 +27,7 @@ public final class LayoutRelation extends LogicalRelation {
   }
 
   LogicalRelation plain(List<AttributeReference> output) {
-    return new LogicalRelation(
-        relation(), Scala.seq(output), catalogTable(), false, Option.empty());
+    return plain(Scala.seq(output));
   }
 
   /** The relation that stock Delta would have made. */
@@ -51,25 +46,12 @@ public final class LayoutRelation extends LogicalRelation {
   }
 
   List<AttributeReference> columns() {
-    return Scala.list(super.output());
-  }
-
-  // Scala narrows this method's Seq<Attribute> to Seq<AttributeReference>. To Java, only a raw Seq
-  // is both.
-  @Override
-  @SuppressWarnings("rawtypes")
-  public Seq output() {
-    return super.output();
+    return Scala.list(attributes());
   }
 
   @Override
-  @SuppressWarnings("rawtypes") // The superclass has it in erased form only.
-  public LogicalPlan withNewChildrenInternal(IndexedSeq children) {
-    return this;
-  }
-
-  @Override
-  @SuppressWarnings("rawtypes") // As for output().
+  @SuppressWarnings(
+      "rawtypes") // Scala narrows its Seq<Attribute>, and to Java only a raw Seq is both.
   public Seq metadataOutput() {
     return Scala.seq(hidden.all());
   }
@@ -88,14 +70,8 @@ public final class LayoutRelation extends LogicalRelation {
   }
 
   @Override
-  public LogicalRelation copy(
-      BaseRelation relation,
-      Seq<AttributeReference> output,
-      Option<CatalogTable> catalogTable,
-      boolean isStreaming,
-      Option<SparkDataStream> stream) {
-    return new LayoutRelation(
-        super.copy(relation, output, catalogTable, isStreaming, stream), hidden);
+  protected LogicalRelation around(LogicalRelation plain) {
+    return new LayoutRelation(plain, hidden);
   }
 
   @Override

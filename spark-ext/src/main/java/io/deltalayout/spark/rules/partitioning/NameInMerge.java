@@ -7,6 +7,7 @@ import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.Trees;
+import io.deltalayout.spark.shim.SparkShim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,23 +85,26 @@ public final class NameInMerge extends Rule<LogicalPlan> {
         };
     Function<Seq<MergeAction>, Seq<MergeAction>> each =
         actions -> Scala.seq(Scala.<MergeAction>list(actions).stream().map(rewrite).toList());
-    return merge.copy(
-        Trees.replace(
-            merge.targetTable(),
-            node ->
-                node instanceof LayoutRelation
-                    ? relation.showing(relation.hidden().pseudo())
-                    : node),
-        merge.sourceTable(),
-        merge.mergeCondition(),
-        each.apply(merge.matchedActions()),
-        each.apply(merge.notMatchedActions()),
-        each.apply(merge.notMatchedBySourceActions()),
-        merge.withSchemaEvolution());
+    return CaseClasses.copy(
+        merge,
+        Map.of(
+            "targetTable",
+            Trees.replace(
+                merge.targetTable(),
+                node ->
+                    node instanceof LayoutRelation
+                        ? relation.showing(relation.hidden().pseudo())
+                        : node),
+            "matchedActions",
+            each.apply(merge.matchedActions()),
+            "notMatchedActions",
+            each.apply(merge.notMatchedActions()),
+            "notMatchedBySourceActions",
+            each.apply(merge.notMatchedBySourceActions())));
   }
 
   static boolean evolves(MergeIntoTable merge) {
-    return merge.withSchemaEvolution()
+    return SparkShim.asksForEvolution(merge)
         || (Boolean) SQLConf.get().getConf(DeltaSQLConf.DELTA_SCHEMA_AUTO_MIGRATE());
   }
 

@@ -44,7 +44,7 @@ public final class NewPathTable {
     CreateTableWriter<Row> writer =
         rows.writeTo("delta." + SqlText.identifier(location))
             .using("delta")
-            .partitionedBy(items.get(0), items.stream().skip(1).toArray(Column[]::new))
+            .partitionedBy(items.get(0), Scala.seq(items.subList(1, items.size())))
             .options(rest);
     rest.forEach(
         (key, value) -> {

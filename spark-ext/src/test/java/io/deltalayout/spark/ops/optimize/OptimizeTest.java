@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.optimize;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.RewriteGroup;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -237,11 +239,12 @@ class OptimizeTest {
   }
 
   @Test
-  void isCancelledWithItsJobGroup() {
+  void isCancelledWithItsJobGroup() throws Exception {
     createEvents("'a' = 'b'", 100, 2);
     SparkContext context = db.spark().sparkContext();
     Optimize planned = Optimize.prepare(db.table("t"), OptimizeRequest.DEFAULT);
-    context.cancelJobGroupAndFutureJobs("cancelled optimize");
+    assumeFalse(Session.IS_SPARK_3, "Spark 3.5 cannot cancel a job before it starts");
+    MethodUtils.invokeMethod(context, "cancelJobGroupAndFutureJobs", "cancelled optimize");
     context.setJobGroup("cancelled optimize", "the caller's label", false);
     try {
       assertThatThrownBy(planned::run).hasMessageContaining("cancelled");

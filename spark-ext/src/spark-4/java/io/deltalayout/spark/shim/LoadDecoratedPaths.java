@@ -1,4 +1,4 @@
-package io.deltalayout.spark.rules.partitioning;
+package io.deltalayout.spark.shim;
 
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
@@ -9,7 +9,7 @@ import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
  * Sends {@code format("delta").load("/events$20240301")} to our data source, before Delta's finds
  * no such path.
  */
-public final class LoadDecoratedPaths extends Rule<LogicalPlan> {
+final class LoadDecoratedPaths extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     return plan instanceof UnresolvedDataSource load
