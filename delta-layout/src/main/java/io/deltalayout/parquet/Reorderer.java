@@ -3,13 +3,11 @@ package io.deltalayout.parquet;
 import io.deltalayout.LayoutException;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnStats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -62,8 +60,12 @@ public final class Reorderer {
       List<WrittenFile> written = new ArrayList<>();
       for (int i = 0; i < cuts.size(); i++) {
         int file = i;
+        List<Integer> rowCounts =
+            cuts.get(i).stream().map(pages -> pages[pages.length - 1] - pages[0]).toList();
         written.add(
-            write(cuts.get(i), byLeaf.stream().map(leaf -> leaf.get(file)).toList(), spill));
+            new EncodedFile(
+                    files.schema(), rowCounts, byLeaf.stream().map(leaf -> leaf.get(file)).toList())
+                .write(workspace, spill, format.stats(), files.sharedKeyValues()));
       }
       return Optional.of(written);
     } catch (ValueStore.Overflow largerThanItsFooterSaid) {
@@ -172,42 +174,5 @@ public final class Reorderer {
       byFile.add(chunks);
     }
     return byFile;
-  }
-
-  private WrittenFile write(List<int[]> rowGroups, List<List<EncodedChunk>> byLeaf, PageSpill spill)
-      throws IOException {
-    long[] rowCounts =
-        rowGroups.stream().mapToLong(cuts -> cuts[cuts.length - 1] - cuts[0]).toArray();
-    return TargetFile.write(
-        workspace,
-        files.schema().rewritten(),
-        files.sharedKeyValues(),
-        stats(Arrays.stream(rowCounts).sum(), byLeaf),
-        writer -> {
-          for (int rowGroup = 0; rowGroup < rowCounts.length; rowGroup++) {
-            workspace.throwIfCancelled();
-            writer.startBlock(rowCounts[rowGroup]);
-            for (List<EncodedChunk> chunks : byLeaf) {
-              chunks.get(rowGroup).writeTo(writer, spill);
-            }
-            writer.endBlock();
-          }
-        });
-  }
-
-  private String stats(long rows, List<List<EncodedChunk>> byLeaf) {
-    ColumnStats absent = new ColumnStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
-    List<ColumnStats> columns =
-        format.stats().columns().stream()
-            .map(
-                column ->
-                    files
-                        .schema()
-                        .leafOf(column)
-                        .map(leaf -> EncodedChunk.summary(column, byLeaf.get(leaf.index())))
-                        .orElse(absent))
-            .map(format.stats()::shortened)
-            .toList();
-    return format.stats().json(rows, columns);
   }
 }

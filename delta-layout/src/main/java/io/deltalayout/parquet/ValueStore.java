@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
@@ -28,7 +29,7 @@ final class ValueStore {
   private final boolean signedBytes;
   private final boolean holdsBytes;
   private final int fixedBytes;
-  private final byte[] heap;
+  private byte[] heap;
   private int used;
 
   /** A column took more room than its footer let us expect. */
@@ -57,6 +58,18 @@ final class ValueStore {
 
   boolean holdsBytes() {
     return holdsBytes;
+  }
+
+  /** For a caller that cannot tell the size beforehand. */
+  void makeRoom(int length) {
+    long needed = (long) used + length + Long.BYTES;
+    if (needed > heap.length) {
+      heap = Arrays.copyOf(heap, Math.toIntExact(Math.max(needed, heap.length * 3L / 2)));
+    }
+  }
+
+  void clear() {
+    used = 0;
   }
 
   long add(ByteBuffer from, int length) {

@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -28,6 +30,7 @@ import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.schema.InvariantViolationException;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
@@ -79,12 +82,20 @@ public class LayoutTransaction extends OptimisticTransaction {
   @Override
   public Seq<FileAction> writeFiles(
       Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
+    return surfacingRefusals(() -> super.writeFiles(rows, options, isOptimize, checks));
+  }
+
+  /** Throws the refusal of a row, by us or by a constraint, in place of the job's failure. */
+  protected static <T> T surfacingRefusals(Supplier<T> write) {
     try {
-      return super.writeFiles(rows, options, isOptimize, checks);
+      return write.get();
     } catch (Exception failure) {
       if (failure.getCause() instanceof SparkRuntimeException raised
           && String.valueOf(raised.getMessage()).contains(ROW_REFUSAL)) {
         throw raised;
+      }
+      if (ExceptionUtils.getRootCause(failure) instanceof InvariantViolationException broken) {
+        throw broken;
       }
       throw failure;
     }

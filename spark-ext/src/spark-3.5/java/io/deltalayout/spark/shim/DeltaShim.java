@@ -15,9 +15,13 @@ import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.constraints.DeltaInvariantCheckerExec;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
@@ -102,6 +106,19 @@ public final class DeltaShim {
       actions = actions.map(part::union).or(() -> Optional.of(part));
     }
     return actions;
+  }
+
+  /** Fails on a row that breaks a constraint. */
+  public static SparkPlan checked(SparkSession spark, SparkPlan rows, Seq<Constraint> constraints) {
+    return new DeltaInvariantCheckerExec(rows, constraints);
+  }
+
+  /**
+   * Whether Delta also puts the partition columns into the data files of a table with no feature
+   * that asks for it.
+   */
+  public static boolean writesPartitionColumns(Metadata table) {
+    return false;
   }
 
   /** Every commit that the log still has, with its version. */

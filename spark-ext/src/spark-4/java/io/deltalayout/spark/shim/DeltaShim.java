@@ -10,15 +10,20 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.delta.DeltaConfigs;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.catalog.AbstractDeltaCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
 import org.apache.spark.sql.delta.commands.CreateDeltaTableLikeShims;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.constraints.DeltaInvariantCheckerExec$;
 import org.apache.spark.sql.delta.stats.StatsCollectionUtils;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -119,6 +124,19 @@ public final class DeltaShim {
                 .checkpointProvider()
                 .loadActionsForStateReconstruction(spark, snapshot.deltaLog()))
         .map(actions -> actions.withColumn("add", functions.col("add").withField("stats", stats)));
+  }
+
+  /** Fails on a row that breaks a constraint. */
+  public static SparkPlan checked(SparkSession spark, SparkPlan rows, Seq<Constraint> constraints) {
+    return DeltaInvariantCheckerExec$.MODULE$.apply(spark, rows, constraints);
+  }
+
+  /**
+   * Whether Delta also puts the partition columns into the data files of a table with no feature
+   * that asks for it.
+   */
+  public static boolean writesPartitionColumns(Metadata table) {
+    return !DeltaConfigs.WRITE_PARTITION_COLUMNS_TO_PARQUET().fromMetaData(table).contains(false);
   }
 
   /** Every commit that the log still has, with its version. */

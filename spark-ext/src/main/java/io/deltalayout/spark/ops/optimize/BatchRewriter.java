@@ -5,6 +5,7 @@ import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.ops.parquet.DataFolder;
 import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.DataFile;
@@ -58,7 +59,7 @@ final class BatchRewriter {
     return replace(
         group,
         written.stream()
-            .map(f -> new FileTask.Output(f.path(), f.size(), f.modificationTime(), f.stats()))
+            .map(f -> new DataFolder.Output(f.path(), f.size(), f.modificationTime(), f.stats()))
             .toList(),
         Rewrite.Method.REWRITTEN,
         written.isEmpty() ? Map.of() : Scala.javaMap(written.get(0).tagsOrEmpty()));
@@ -72,14 +73,14 @@ final class BatchRewriter {
 
   private Rewrite replace(
       RewriteGroup group,
-      List<FileTask.Output> outputs,
+      List<DataFolder.Output> outputs,
       Rewrite.Method method,
       Map<String, String> writerTags) {
     List<LiveFile> inputs = inputs(group);
     Map<String, String> tags = new HashMap<>(writerTags);
     tags.putAll(group.outputTags(goal));
     List<LiveFile> added = new ArrayList<>();
-    for (FileTask.Output file : outputs) {
+    for (DataFolder.Output file : outputs) {
       // The old partition values: Delta's writer reads a timestamp back from a folder's local time.
       AddFile action =
           DeltaShim.addFile(

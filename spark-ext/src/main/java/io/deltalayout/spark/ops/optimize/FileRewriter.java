@@ -3,64 +3,28 @@ package io.deltalayout.spark.ops.optimize;
 import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
-import io.deltalayout.parquet.StatsFormat;
 import io.deltalayout.parquet.TableFormat;
 import io.deltalayout.spark.delta.LiveFile;
-import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StorageJob;
-import io.deltalayout.spark.shim.DeltaShim;
-import io.deltalayout.table.Column;
+import io.deltalayout.spark.ops.parquet.TaskWorkspace;
+import io.deltalayout.spark.ops.parquet.WriteRules;
 import io.deltalayout.table.TableInfo;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.sources.DeltaSQLConf;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
-import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Runs {@link FileTask}s, one Spark task each, on tables whose files need nothing but their rows.
  */
 final class FileRewriter {
-  /** The features that ask nothing of a rewritten file. Any other leaves it to Delta's writer. */
-  private static final Set<String> HARMLESS_FEATURES =
-      Set.of(
-          "allowColumnDefaults",
-          "appendOnly",
-          "changeDataFeed",
-          "checkConstraints",
-          "checkpointProtection",
-          "columnMapping",
-          "deletionVectors",
-          "domainMetadata",
-          "generatedColumns",
-          "identityColumns",
-          "inCommitTimestamp",
-          "invariants",
-          "timestampNtz",
-          "typeWidening",
-          "typeWidening-preview",
-          "v2Checkpoint",
-          "vacuumProtocolCheck",
-          "variantType",
-          "variantType-preview");
-
-  /** Parquet settings that only its own writer honours. */
-  private static final String WRITER_SETTINGS =
-      "^parquet\\.(crypto\\.factory|encryption|bloom\\.filter\\.(enabled|expected))";
-
   /**
    * A shuffle takes several times the work of one task, so it needs this many idle cores to win.
    */
@@ -69,16 +33,15 @@ final class FileRewriter {
   private static final int FILES_THAT_REPAY_A_SHUFFLE = 16;
 
   private final SparkSession spark;
-  private final Snapshot snapshot;
+
   private final TableInfo table;
-  private final Configuration hadoop;
+  private final WriteRules rules;
 
   FileRewriter(SparkSession spark, Snapshot snapshot, TableInfo table) {
     this.spark = spark;
-    this.snapshot = snapshot;
+
     this.table = table;
-    this.hadoop = snapshot.deltaLog().newDeltaHadoopConf();
-    table.properties().forEach(hadoop::set);
+    this.rules = new WriteRules(spark, snapshot, table);
   }
 
   /** The results in the groups' order. */
@@ -110,7 +73,7 @@ final class FileRewriter {
 
   private List<FileTask.Result> runTasks(List<FileTask> tasks) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    TableFormat format = format();
+    TableFormat format = rules.format();
     long memoryLimit = new OptimizeSettings(spark).taskMemoryBytes();
     int knownCores =
         context.isLocal()
@@ -118,7 +81,7 @@ final class FileRewriter {
             : context.getConf().getInt("spark.executor.cores", 0);
     return StorageJob.run(
         spark,
-        hadoop,
+        rules.hadoop(),
         tasks,
         (task, shared) -> task.run(format, shared, Math.min(memoryLimit, fairShare(knownCores))));
   }
@@ -129,40 +92,8 @@ final class FileRewriter {
   }
 
   private boolean suitsTable() {
-    OptimizeSettings settings = new OptimizeSettings(spark);
-    return HARMLESS_FEATURES.containsAll(table.features())
-        // Files are matched to the schema by name here, which in this mode may mean nothing.
-        && !"id".equalsIgnoreCase(table.properties().get("delta.columnMapping.mode"))
-        && hadoop.getValByRegex(WRITER_SETTINGS).isEmpty()
-        && settings
-            .explicit(SQLConf.PARQUET_OUTPUT_TIMESTAMP_TYPE().key())
-            .orElse("TIMESTAMP_MICROS")
-            .equalsIgnoreCase("TIMESTAMP_MICROS")
-        && Stream.of(SQLConf.PARQUET_REBASE_MODE_IN_READ(), SQLConf.PARQUET_REBASE_MODE_IN_WRITE())
-            .noneMatch(mode -> settings.explicit(mode.key()).orElse("").equalsIgnoreCase("LEGACY"));
-  }
-
-  private TableFormat format() {
-    boolean collects =
-        Boolean.parseBoolean(spark.conf().get(DeltaSQLConf.DELTA_COLLECT_STATS().key()));
-    StatsFormat stats =
-        new StatsFormat(
-            collects ? columnsWithStats(snapshot, table) : List.of(),
-            Math.max(0, DeltaShim.statsPrefixLength(spark, snapshot)),
-            table.features().contains("deletionVectors"));
-    String codec =
-        new ParquetOptions(Scala.map(Map.<String, String>of()), spark.sessionState().conf())
-            .compressionCodecClassName();
-    return new TableFormat(table.schema(), stats, codec);
-  }
-
-  static List<Column> columnsWithStats(Snapshot snapshot, TableInfo table) {
-    Set<List<String>> paths =
-        io.deltalayout.table.Schema.parse(snapshot.statCollectionLogicalSchema().json(), false)
-            .columns()
-            .stream()
-            .map(Column::path)
-            .collect(Collectors.toSet());
-    return table.dataColumns().stream().filter(column -> paths.contains(column.path())).toList();
+    // Files are matched to the schema by name here, which in this mode may mean nothing.
+    return rules.allowOurEncoder(Set.of())
+        && !"id".equalsIgnoreCase(table.properties().get("delta.columnMapping.mode"));
   }
 }

@@ -8,16 +8,15 @@ import io.deltalayout.parquet.TableFormat;
 import io.deltalayout.parquet.Workspace;
 import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.delta.LiveFile;
+import io.deltalayout.spark.ops.parquet.DataFolder;
+import io.deltalayout.spark.ops.parquet.TaskWorkspace;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableInfo;
 import java.io.IOException;
 import java.io.Serializable;
-import java.net.URI;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -46,25 +45,14 @@ record FileTask(
         table.location(), files.stream().map(LiveFile::file).toList(), vectors, curve);
   }
 
-  /** A new file, by its path as the log spells it. */
-  record Output(String path, long bytes, long modifiedAtMillis, String stats)
-      implements Serializable {}
-
   /** With method {@code REWRITTEN}, nothing was done and the group is left to Delta's writer. */
-  record Result(Rewrite.Method method, List<Output> outputs) implements Serializable {
+  record Result(Rewrite.Method method, List<DataFolder.Output> outputs) implements Serializable {
     static final Result DECLINED = new Result(Rewrite.Method.REWRITTEN, List.of());
   }
 
   Result run(TableFormat format, Configuration hadoop, long memoryBytes) throws IOException {
-    TaskWorkspace workspace = new TaskWorkspace(this, hadoop, format.codec(), memoryBytes);
-    try {
-      return rewrite(format, workspace);
-    } catch (IOException | RuntimeException e) {
-      workspace.deleteDataFiles();
-      throw e;
-    } finally {
-      workspace.release();
-    }
+    return new TaskWorkspace(folder(), vectors, hadoop, format.codec(), memoryBytes)
+        .run(workspace -> rewrite(format, workspace));
   }
 
   private Result rewrite(TableFormat format, Workspace workspace) throws IOException {
@@ -86,30 +74,10 @@ record FileTask(
   }
 
   private Result result(Rewrite.Method method, List<WrittenFile> written) {
-    return new Result(
-        method,
-        written.stream()
-            .map(
-                file ->
-                    new Output(
-                        folder() + file.path().getName(),
-                        file.bytes(),
-                        file.modifiedAtMillis(),
-                        file.stats()))
-            .toList());
+    return new Result(method, written.stream().map(folder()::output).toList());
   }
 
-  Path newPath(String codec) {
-    String kind =
-        codec.equals("UNCOMPRESSED") ? "" : "." + codec.toLowerCase(Locale.ROOT).replace("_", "");
-    String name = "part-00000-%s-c000%s.parquet".formatted(UUID.randomUUID(), kind);
-    return new Path(root, new Path(URI.create(folder() + name)));
-  }
-
-  /** Beside the old files, unless they lie outside the table or where VACUUM does not look. */
-  private String folder() {
-    String path = files.get(0).path();
-    String folder = path.substring(0, path.lastIndexOf('/') + 1);
-    return folder.matches("(([^/:_.][^/:]*|_[^/:]*=[^/:]*)/)*") ? folder : "";
+  private DataFolder folder() {
+    return DataFolder.beside(root, files.get(0).path());
   }
 }

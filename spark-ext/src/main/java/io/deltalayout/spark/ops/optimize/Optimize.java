@@ -12,6 +12,7 @@ import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.ops.parquet.WriteRules;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.ColumnType;
@@ -115,7 +116,7 @@ public final class Optimize {
   }
 
   List<Column> columnsWithStats() {
-    return FileRewriter.columnsWithStats(snapshot, info);
+    return WriteRules.columnsWithStats(snapshot, info);
   }
 
   public TableInfo table() {

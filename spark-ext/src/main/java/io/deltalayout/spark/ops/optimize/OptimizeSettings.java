@@ -57,7 +57,7 @@ public record OptimizeSettings(SparkSession spark) {
   }
 
   /** Empty for a setting that is at its default because nobody set it. */
-  Optional<String> explicit(String key) {
+  private Optional<String> explicit(String key) {
     SQLConf conf = spark.sessionState().conf();
     return conf.contains(key) ? Optional.of(conf.getConfString(key)) : Optional.empty();
   }

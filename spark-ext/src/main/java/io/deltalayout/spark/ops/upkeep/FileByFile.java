@@ -7,9 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.Dependency;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
@@ -18,17 +16,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.util.TaskCompletionListener;
 import scala.collection.Iterator;
 
 /**
- * Runs a scan, and the row-by-row steps above it, with one whole file in each task. Spark would cut
- * the files up and pack the pieces by size, which mixes rows from distant times.
+ * Runs a scan, and the row-by-row steps above it, with one whole file in each partition. Spark
+ * would cut the files up and pack the pieces by size, which mixes rows from distant times.
  */
 final class FileByFile extends RDD<InternalRow> {
   private static final long serialVersionUID = 1L;
-
-  private static final ThreadLocal<Path> FILE_OF_TASK = new ThreadLocal<>();
 
   private final RDD<InternalRow> rows;
   private final transient Partition[] tasks;
@@ -39,7 +34,7 @@ final class FileByFile extends RDD<InternalRow> {
     this.tasks = tasks;
   }
 
-  /** Task {@code i} yields the rows of file {@code i}, in their order. */
+  /** Partition {@code i} yields the rows of file {@code i}, in their order. */
   static RDD<InternalRow> of(RDD<InternalRow> rows, TouchedFiles files) {
     // Spark plans no scan if it can tell that a DELETE keeps no row.
     if (rows.getNumPartitions() == 0) {
@@ -83,15 +78,7 @@ final class FileByFile extends RDD<InternalRow> {
   /** Each step hands its partition down unread, and the scan reads the files that it names. */
   @Override
   public Iterator<InternalRow> compute(Partition task, TaskContext context) {
-    Arrays.stream(((FilePartition) task).files())
-        .findFirst()
-        .ifPresent(file -> FILE_OF_TASK.set(file.toPath()));
-    context.addTaskCompletionListener((TaskCompletionListener) done -> FILE_OF_TASK.remove());
-    return rows.iterator(task, context);
-  }
 
-  /** Empty in a task of any other kind. */
-  static Optional<Path> fileOfThisTask() {
-    return Optional.ofNullable(FILE_OF_TASK.get());
+    return rows.iterator(task, context);
   }
 }

@@ -21,18 +21,17 @@ final class JoinedFile implements Iterator<InternalRow> {
   private InternalRow match;
   private long matchPosition;
   private boolean matchIsUsed = true;
-  private long position;
+  private long position = -1;
   private boolean isReady;
 
   /**
    * @param matches ascending by their first column, the position of the file's row
    */
-  JoinedFile(int file, Iterator<InternalRow> fileRows, Iterator<InternalRow> matches, int width) {
+  JoinedFile(Iterator<InternalRow> fileRows, Iterator<InternalRow> matches, int width) {
     this.fileRows = fileRows;
     this.matches = matches;
     this.noMatch = new GenericInternalRow(width);
     this.match = noMatch;
-    this.position = RowPositions.firstOf(file) - 1;
   }
 
   @Override
@@ -53,7 +52,7 @@ final class JoinedFile implements Iterator<InternalRow> {
   private boolean advance() {
     if (matchIsUsed) {
       match = matches.hasNext() ? matches.next() : noMatch;
-      matchPosition = match.isNullAt(0) ? NO_MORE_MATCHES : match.getLong(0);
+      matchPosition = match.isNullAt(0) ? NO_MORE_MATCHES : RowPositions.rowOf(match.getLong(0));
     }
     if (matchPosition != position) {
       if (!fileRows.hasNext()) {

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.rdd.RDD;
@@ -69,9 +68,7 @@ final class MergeJoin {
     JavaRDD<InternalRow> rows =
         Rdds.java(FileByFile.of(Rdds.of(spark, join.right()), files))
             .zipPartitions(
-                tasks(0, files.count()),
-                (file, matches) ->
-                    new JoinedFile(TaskContext.getPartitionId(), file, matches, width));
+                tasks(0, files.count()), (file, matches) -> new JoinedFile(file, matches, width));
     return Rdds.plan(spark, columns, rows.rdd());
   }
 
@@ -122,7 +119,7 @@ final class MergeJoin {
     return Rdds.plan(
         spark,
         Scala.list(scan.analyzed().output()),
-        FileByFile.of(scan.toRdd(), files),
+        files.inFewerTasks(FileByFile.of(scan.toRdd(), files)),
         List.of(),
         Optional.of(scan.optimizedPlan().stats()));
   }

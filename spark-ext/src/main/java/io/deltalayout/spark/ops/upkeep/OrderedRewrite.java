@@ -2,6 +2,7 @@ package io.deltalayout.spark.ops.upkeep;
 
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,7 +15,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.delta.commands.merge.MergeOutputGeneration;
@@ -33,6 +33,7 @@ final class OrderedRewrite {
   private static final String ARRIVAL = "_layout_arrival_";
 
   private final SparkSession spark;
+  private final UpkeepTransaction txn;
   private final DmlPlan plan;
   private final TouchedFiles files;
   private final List<String> partitionColumns;
@@ -41,10 +42,11 @@ final class OrderedRewrite {
 
   OrderedRewrite(
       SparkSession spark,
-      OptimisticTransaction txn,
+      UpkeepTransaction txn,
       DmlPlan plan,
       Function<Dataset<Row>, List<FileAction>> writer) {
     this.spark = spark;
+    this.txn = txn;
     this.plan = plan;
     this.files = new TouchedFiles(spark, txn.snapshot(), plan.files());
     this.partitionColumns = Scala.list(txn.metadata().partitionColumns());
@@ -66,15 +68,16 @@ final class OrderedRewrite {
   private List<FileAction> rewrite() {
     QueryExecution query = dataFrame(over(plan.base())).queryExecution();
     LogicalPlan optimized = query.optimizedPlan();
-    // A file lies in one partition, so if its rows stay there Delta's writer need not sort them.
-    boolean isSorted =
-        !hasChangeFeed
-            && Columns.unchanged(optimized, partitionColumns).size() == partitionColumns.size();
+    boolean keepsPartitions =
+        Columns.unchanged(optimized, partitionColumns).size() == partitionColumns.size();
     List<String> times = files.timeCandidates();
     boolean keepsTimes = plan.isDelete() || Columns.unchanged(optimized, times).containsAll(times);
     return writeInPlace(
-        fileByFile(query, isSorted),
+        // A file lies in one partition, so if its rows stay there Delta's writer need not sort
+        // them.
+        fileByFile(query, keepsPartitions && !hasChangeFeed),
         keepsTimes,
+        keepsPartitions,
         () -> fileByFile(dataFrame(DmlPlan.uncounted(query.analyzed())).queryExecution(), false));
   }
 
@@ -95,6 +98,7 @@ final class OrderedRewrite {
         writeInPlace(
             dataFrame(inPlace),
             files.timeCandidates().isEmpty(),
+            partitionColumns.isEmpty(),
             () -> dataFrame(DmlPlan.uncounted(inPlace)));
     joined
         .unmatchedSourceRows()
@@ -116,32 +120,54 @@ final class OrderedRewrite {
 
   /**
    * A row whose time was set outside its file's range would widen that file for every query, so it
-   * is left out, and written by a second pass if there was any.
+   * is left out, and written by a second pass if there was any. Our own writer makes one file of
+   * each, so it also leaves out the rows that changed partition and those of the change feed.
    *
-   * @param rows has file {@code i} in task {@code i}
+   * @param rows has file {@code i} in partition {@code i}
    * @param again the same rows, without Delta's counters
    */
   private List<FileAction> writeInPlace(
-      Dataset<Row> rows, boolean keepsTimes, Supplier<Dataset<Row>> again) {
-    if (keepsTimes || !plan.isRepeatable() || files.times().isEmpty()) {
-      return files.handTagsTo(writer.apply(groupedByFolder(rows)));
+      Dataset<Row> rows,
+      boolean keepsTimes,
+      boolean keepsPartitions,
+      Supplier<Dataset<Row>> again) {
+    Column isChange = hasChangeFeed ? functions.col(CHANGE_TYPE).isNotNull() : functions.lit(false);
+    UnaryOperator<Dataset<Row>> data =
+        all -> hasChangeFeed ? all.filter(functions.not(isChange)).drop(CHANGE_TYPE) : all;
+    Optional<DirectWriter> direct =
+        plan.isRepeatable() || (keepsPartitions && !hasChangeFeed)
+            ? DirectWriter.of(txn, files, data.apply(rows))
+            : Optional.empty();
+
+    List<Column> conditions = new ArrayList<>();
+    if (!keepsTimes && plan.isRepeatable()) {
+      files.times().ifPresent(times -> conditions.add(times.isWithinOwnFile()));
     }
-    Column stays = files.times().get().isWithinOwnFile();
-    if (hasChangeFeed) {
-      stays = stays.or(functions.col(CHANGE_TYPE).isNotNull());
+    if (!keepsPartitions && direct.isPresent()) {
+      conditions.add(files.isInOwnPartition());
     }
+    Column isStray =
+        functions.not(conditions.stream().reduce(functions.lit(true), Column::and).or(isChange));
     SQLMetric strays = SQLMetrics.createMetric(spark.sparkContext(), "rows that left their file");
     Column countAndDrop = Plans.column(new IncrementMetric(Plans.literal(false), strays));
-    Dataset<Row> staying = rows.filter(functions.when(stays, true).otherwise(countAndDrop));
-    List<FileAction> written = files.handTagsTo(writer.apply(groupedByFolder(staying)));
-    if (strays.value() > 0) {
-      NewFiles moved = newFiles(again.get().filter(functions.not(stays)));
-      if (moved.rowCount() != strays.value()) {
+    Dataset<Row> staying =
+        conditions.isEmpty()
+            ? rows
+            : rows.filter(functions.when(isStray, countAndDrop).otherwise(true));
+    List<FileAction> written =
+        direct.isPresent()
+            ? direct.get().write(data.apply(staying))
+            : files.handTagsTo(writer.apply(groupedByFolder(staying)));
+
+    boolean leftChanges = direct.isPresent() && hasChangeFeed;
+    if (strays.value() > 0 || leftChanges) {
+      NewFiles rest = newFiles(again.get().filter(leftChanges ? isStray.or(isChange) : isStray));
+      if (rest.rowCount() != strays.value()) {
         throw new IllegalStateException(
             "%s rows left their files, but %s were found again."
-                .formatted(strays.value(), moved.rowCount()));
+                .formatted(strays.value(), rest.rowCount()));
       }
-      written.addAll(write(moved));
+      written.addAll(write(rest));
     }
     return written;
   }

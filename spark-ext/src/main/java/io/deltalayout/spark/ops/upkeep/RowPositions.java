@@ -18,8 +18,8 @@ final class RowPositions {
 
   private RowPositions() {}
 
-  static long firstOf(int file) {
-    return (long) file << ROW_BITS;
+  static long rowOf(long position) {
+    return position & ((1L << ROW_BITS) - 1);
   }
 
   static Column fileOf(Column position) {

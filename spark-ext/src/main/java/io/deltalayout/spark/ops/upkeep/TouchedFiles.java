@@ -2,28 +2,42 @@ package io.deltalayout.spark.ops.upkeep;
 
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.spark.ops.parquet.DataFolder;
+import io.deltalayout.spark.shim.DeltaShim;
+import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableInfo;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.delta.DeltaColumnMapping;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.files.TahoeBatchFileIndex;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.unsafe.types.UTF8String;
+import scala.Option;
 
 /** The files that a statement rewrites, numbered in ingestion order. */
 final class TouchedFiles {
@@ -33,11 +47,17 @@ final class TouchedFiles {
   /** Spark names each file after the task that wrote it. */
   private static final Pattern TASK_IN_NAME = Pattern.compile("part-(\\d+)-[^/]*$");
 
+  /** Keeps a task's own cost to a few percent of its work. */
+  private static final long BYTES_PER_TASK = 32 * ByteSize.MB;
+
+  private static final int TASKS_PER_CORE = 4;
+
   private final Snapshot snapshot;
   private final TableInfo table;
   private final ZoneId zone;
   private final TahoeBatchFileIndex index;
   private final List<DataFile> files;
+  private final Map<String, AddFile> actions = new HashMap<>();
   private Optional<TimeRanges> times = Optional.empty();
   private boolean hasReadTimes;
 
@@ -46,6 +66,7 @@ final class TouchedFiles {
     this.table = Snapshots.describe("the table", snapshot);
     this.zone = Snapshots.sessionZone(spark);
     this.index = index;
+    index.addFiles().foreach(file -> actions.put(file.path(), file));
     this.files =
         Scala.<AddFile>list(index.addFiles()).stream()
             .map(this::describe)
@@ -59,6 +80,70 @@ final class TouchedFiles {
 
   int count() {
     return files.size();
+  }
+
+  TableInfo table() {
+    return table;
+  }
+
+  DataFolder folderOf(int file) {
+    return DataFolder.beside(table.location(), files.get(file).path());
+  }
+
+  /** Runs several files' partitions in one task, one after the other. */
+  <T> RDD<T> inFewerTasks(RDD<T> byFile) {
+    long bytes = files.stream().mapToLong(DataFile::bytes).sum();
+    long tasks =
+        Math.max(
+            bytes / BYTES_PER_TASK,
+            (long) TASKS_PER_CORE * byFile.sparkContext().defaultParallelism());
+    return tasks < byFile.getNumPartitions()
+        ? byFile.coalesce((int) tasks, false, Option.empty(), null)
+        : byFile;
+  }
+
+  /** Over rows that have file {@code i} in partition {@code i}. Never NULL. */
+  org.apache.spark.sql.Column isInOwnPartition() {
+    var inside = functions.lit(true);
+    for (StructField field : snapshot.metadata().partitionSchema().fields()) {
+      String key = DeltaColumnMapping.getPhysicalName(field);
+      Object[] values =
+          files.stream()
+              .map(
+                  file ->
+                      UTF8String.fromString(
+                          partitionValues(file).get(key).getOrElse(Scala.thunk(() -> null))))
+              .toArray();
+      var ofEachFile =
+          Plans.column(
+                  new Literal(
+                      new GenericArrayData(values),
+                      DataTypes.createArrayType(DataTypes.StringType)))
+              .cast(DataTypes.createArrayType(field.dataType()));
+      inside =
+          inside.and(
+              functions
+                  .col(SqlText.identifier(field.name()))
+                  .eqNullSafe(ofEachFile.apply(functions.spark_partition_id())));
+    }
+    return inside;
+  }
+
+  private scala.collection.immutable.Map<String, String> partitionValues(DataFile file) {
+    return Objects.requireNonNull(actions.get(file.path())).partitionValues();
+  }
+
+  /** The action for what was written in place of file {@code file}, with its partition and tags. */
+  AddFile successor(int file, DataFolder.Output written) {
+    DataFile old = files.get(file);
+    return DeltaShim.addFile(
+        written.path(),
+        partitionValues(old),
+        written.bytes(),
+        written.modifiedAtMillis(),
+        true,
+        written.stats(),
+        Scala.map(FileTags.inherited(List.of(old))));
   }
 
   String location(int file) {

@@ -3,14 +3,14 @@ package io.deltalayout.spark.ops.upkeep;
 import io.deltalayout.cluster.Clustering;
 import io.deltalayout.spark.delta.LayoutTransaction;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.DeltaShim;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.DeltaOptions;
@@ -18,14 +18,10 @@ import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.commands.DeltaReorgTableCommand;
 import org.apache.spark.sql.delta.constraints.Constraint;
-import org.apache.spark.sql.delta.files.DelayedCommitProtocol;
+import org.apache.spark.sql.delta.constraints.Constraints;
 import org.apache.spark.sql.delta.hooks.AutoCompact$;
 import org.apache.spark.sql.delta.hooks.PostCommitHook;
-import org.apache.spark.sql.delta.stats.DeltaJobStatisticsTracker;
-import org.apache.spark.sql.delta.stats.StatisticsCollection;
-import org.apache.spark.sql.types.StructType;
 import scala.Option;
-import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
@@ -33,7 +29,6 @@ import scala.collection.immutable.Seq;
  */
 public final class UpkeepTransaction extends LayoutTransaction {
   private final boolean isReorg;
-  private volatile boolean isRewriting;
 
   public UpkeepTransaction(OptimisticTransaction fresh) {
     super(fresh);
@@ -64,11 +59,12 @@ public final class UpkeepTransaction extends LayoutTransaction {
         laidOut -> super.writeFiles(laidOut, withoutOptimizeWrite(options), isOptimize, checks);
     LogicalPlan plan = rows.queryExecution().analyzed();
     if (DmlPlan.of(plan, deltaLog(), isReorg).isPresent()) {
-      isRewriting = true;
+
       // The parts of the plan run as separate queries, which must agree on the time.
       DmlPlan dml = DmlPlan.of(ComputeCurrentTime.apply(plan), deltaLog(), isReorg).orElseThrow();
       return Scala.seq(
-          new OrderedRewrite(spark, this, dml, asLaidOut.andThen(Scala::list)).write());
+          surfacingRefusals(
+              new OrderedRewrite(spark, this, dml, asLaidOut.andThen(Scala::list))::write));
     }
     return OrderedOptimizeWrite.of(rows, metadata(), Scala.optional(options))
         .map(asLaidOut)
@@ -86,19 +82,17 @@ public final class UpkeepTransaction extends LayoutTransaction {
     return Option.apply(new DeltaOptions(Scala.map(options), spark().sessionState().conf()));
   }
 
-  @Override
-  public DelayedCommitProtocol getCommitter(Path table) {
-    return isRewriting
-        ? new EncodingHints(table, metadata(), deltaDataSubdir())
-        : super.getCommitter(table);
-  }
-
-  @Override
-  public Tuple2<Option<DeltaJobStatisticsTracker>, Option<StatisticsCollection>>
-      getOptionalStatsTrackerAndStatsCollection(
-          Seq<Attribute> columns, Path table, StructType partitionSchema, Dataset<Row> rows) {
-    var delta =
-        super.getOptionalStatsTrackerAndStatsCollection(columns, table, partitionSchema, rows);
-    return isRewriting ? new Tuple2<>(delta._1().map(TalliedStats::inPlaceOf), delta._2()) : delta;
+  /** The rows as Delta's writer would take them: under their stored names, and checked. */
+  DirectWriter.Rows forWriting(Dataset<Row> rows) {
+    hasWritten_$eq(true);
+    var normalized = normalizeData(deltaLog(), Option.empty(), rows);
+    List<Constraint> constraints = Scala.list(Constraints.getAll(metadata(), rows.sparkSession()));
+    constraints.addAll(Scala.list(normalized._3()));
+    return new DirectWriter.Rows(
+        Scala.list(normalized._2()),
+        () ->
+            DeltaShim.checked(
+                    rows.sparkSession(), normalized._1().executedPlan(), Scala.seq(constraints))
+                .execute());
   }
 }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.RewriteGroup;
+import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Partition;

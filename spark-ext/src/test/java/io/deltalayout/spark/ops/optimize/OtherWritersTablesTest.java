@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assumptions.assumeThatCode;
 
+import io.deltalayout.spark.ops.parquet.WriteRules;
+import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.spark.testing.SharedData;
 import io.deltalayout.table.ColumnType;
@@ -38,7 +40,7 @@ class OtherWritersTablesTest {
     Snapshot snapshot = db.table(table).snapshot();
     TableInfo info = db.table(table).describe(snapshot);
     String zorder =
-        FileRewriter.columnsWithStats(snapshot, info).stream()
+        WriteRules.columnsWithStats(snapshot, info).stream()
             .filter(column -> column.type() != ColumnType.OTHER && !info.hasLiquidClustering())
             .findFirst()
             .map(column -> " ZORDER BY (" + column.sqlName() + ")")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.holdenkarau.spark.testing.DataframeGenerator;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;
 import java.util.ArrayList;
@@ -89,6 +90,9 @@ class RandomTablesTest {
 
     db.run("SET spark.deltalayout.optimize.taskMemory = 0");
     Checks.keepsRows(db, "t", "OPTIMIZE t FULL ZORDER BY (k2, k1)");
+
+    Checks.keepsRows(db, "t", "UPDATE t SET k1 = k1");
+    Checks.statisticsAreRight(db, "t");
   }
 
   @Test

@@ -55,7 +55,8 @@ class DmlDifferentialTest {
             + " k RLIKE 'Rows' AND k NOT RLIKE 'Copied|Output' OR version = 2 AND k RLIKE 'Rows')))"
             + " FROM history");
     if (feed) {
-      assertSame("SELECT * EXCEPT (_commit_timestamp) FROM table_changes('t', 2)");
+      assertSame(
+          "SELECT id, ts, v, p, s, _change_type, _commit_version FROM table_changes('t', 2)");
     }
   }
 

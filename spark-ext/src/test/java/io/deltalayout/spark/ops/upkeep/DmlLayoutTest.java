@@ -8,14 +8,21 @@ import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DmlLayoutTest {
   /** Six files, each shuffled within, so that no sort would find their order again. */
@@ -91,6 +98,46 @@ class DmlLayoutTest {
   }
 
   @Test
+  void aMergeInForeachBatchKeepsTheFiles(@TempDir Path checkpoint) throws Exception {
+    create("layout.clustering = true");
+    db.run("CREATE TABLE fixes USING delta AS SELECT id * 100 k FROM range(30)");
+    Set<List<Long>> before = files();
+    String table = db.location("t");
+    VoidFunction2<Dataset<Row>, Long> merge =
+        (batch, id) ->
+            DeltaTable.forPath(batch.sparkSession(), table)
+                .merge(batch, "id = k")
+                .whenMatched()
+                .updateExpr(Map.of("v", "1"))
+                .execute();
+
+    db.spark()
+        .readStream()
+        .table("fixes")
+        .writeStream()
+        .foreachBatch(merge)
+        .option("checkpointLocation", checkpoint.toString())
+        .trigger(Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
+
+    assertThat(files()).isEqualTo(before);
+    assertThat(db.rows("SELECT sum(v) FROM t")).containsExactly("30");
+  }
+
+  @Test
+  void zOrderedFilesStayZOrdered() {
+    create("layout.zorderBy = 'a, id', layout.targetFileSize = '12kb'");
+    db.run("OPTIMIZE t");
+    Set<List<Long>> expected = without(files(), id -> id % 100 == 1);
+
+    db.run("UPDATE t SET v = 1 WHERE id % 100 = 0", "DELETE FROM t WHERE id % 100 = 1");
+
+    assertThat(files()).hasSizeGreaterThan(2).isEqualTo(expected);
+    assertThat(db.rows("DRY RUN OPTIMIZE t")).isEmpty();
+  }
+
+  @Test
   void aRowWhoseTimeLeavesItsFileMovesOut() {
     create("layout.clustering = true");
     Set<List<Long>> expected = without(files(), id -> id % 100 < 2);
@@ -146,7 +193,7 @@ class DmlLayoutTest {
     CREATE TABLE t USING delta AS SELECT id, int(nullif(id, 3)) i, tinyint(-id) b, id % 2 = 0 flag,
       IF(id = 1, double('NaN'), -id / 3) d, float(id / 7) f, CAST(id / 3 AS DECIMAL(30, 4)) m,
       date_add(DATE'1500-01-01', int(id)) day, timestamp_micros(id * 1001 - 3000) ts,
-      CAST(timestamp_micros(id) AS TIMESTAMP_NTZ) ntz, repeat(elt(int(id % 3) + 1, 'é', '😀', ''), 40) s,
+      CAST(timestamp_micros(id) AS TIMESTAMP_NTZ) ntz, repeat(elt(int(id % 3) + 1, 'é', 'я', ''), 40) s,
       string(NULL) none, IF(id > 2, struct(id x, struct(string(id) z) y), NULL) nested,
       IF(id = 0, NULL, array(id)) list, binary('x') bytes FROM range(0, 9, 1, 1)""");
     DataFile written = liveFiles().get(0);

@@ -1,4 +1,4 @@
-package io.deltalayout.spark.ops.optimize;
+package io.deltalayout.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,7 @@ import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.spark.testing.Session;
+import io.deltalayout.spark.ops.parquet.WriteRules;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.SqlText;
@@ -20,14 +20,14 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.delta.Snapshot;
 import scala.Option;
 
-/** What must hold of a table after any OPTIMIZE. */
-final class Checks {
+/** What must hold of a table after any rewrite. */
+public final class Checks {
   private Checks() {}
 
   /**
    * Runs a statement, checks that stock Delta reads the same rows after it, and returns its result.
    */
-  static Row keepsRows(Session db, String table, String statement) {
+  public static Row keepsRows(Session db, String table, String statement) {
     String path = db.path(table);
     List<String> before = rows(path);
     Row result = db.sql(statement).first();
@@ -37,13 +37,13 @@ final class Checks {
 
   private static final Session STOCK = Session.stock();
 
-  static List<String> rows(String path) {
+  public static List<String> rows(String path) {
     // The hash tells apart bytes that print alike.
     return STOCK.rows(
         "SELECT line, hash(line) FROM (SELECT string(struct(*)) line FROM %s)".formatted(path));
   }
 
-  static List<DataFile> files(Session db, String table) {
+  public static List<DataFile> files(Session db, String table) {
     TableRef ref = db.table(table);
     return LiveFiles.list(db.spark(), ref.snapshot(), List.of()).stream()
         .map(LiveFile::file)
@@ -51,7 +51,7 @@ final class Checks {
   }
 
   /** The ways of rewriting that the last commit reports. */
-  static List<String> methods(Session db, String table) {
+  public static List<String> methods(Session db, String table) {
     Map<String, String> metrics =
         Scala.javaMap(
             db.table(table)
@@ -68,11 +68,11 @@ final class Checks {
   }
 
   /** Compares the statistics, as Delta parses them, with each file's rows. */
-  static void statisticsAreRight(Session db, String table) {
+  public static void statisticsAreRight(Session db, String table) {
     Snapshot snapshot = db.table(table).snapshot();
     List<String> checks = new ArrayList<>(List.of("first(stats.numRecords) = count(*)"));
     for (Column column :
-        FileRewriter.columnsWithStats(snapshot, db.table(table).describe(snapshot))) {
+        WriteRules.columnsWithStats(snapshot, db.table(table).describe(snapshot))) {
       String physical =
           column.physicalPath().stream().map(SqlText::identifier).collect(Collectors.joining("."));
       String value = "t." + column.sqlName();

@@ -1,4 +1,4 @@
-package io.deltalayout.spark.ops.optimize;
+package io.deltalayout.spark.ops.parquet;
 
 import io.deltalayout.parquet.Workspace;
 import io.deltalayout.table.DataFile;
@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -21,23 +22,40 @@ import org.apache.spark.sql.delta.storage.dv.HadoopFileSystemDVStore;
 /**
  * A task's share of its executor. Memory is claimed from Spark, which evicts caches to grant it.
  */
-final class TaskWorkspace extends MemoryConsumer implements Workspace {
+public final class TaskWorkspace extends MemoryConsumer implements Workspace {
   private final Configuration hadoop;
-  private final FileTask task;
+  private final DataFolder folder;
+  private final Map<String, DeletionVectorDescriptor> vectors;
   private final String codec;
   private final long limitBytes;
   private final List<Path> dataFiles = new ArrayList<>();
 
-  TaskWorkspace(FileTask task, Configuration hadoop, String codec, long limitBytes) {
+  /** Work that writes files. */
+  public interface Work<T> {
+    T in(Workspace workspace) throws IOException;
+  }
+
+  /**
+   * For the task on this thread.
+   *
+   * @param vectors by the path of each old file that has one
+   */
+  public TaskWorkspace(
+      DataFolder folder,
+      Map<String, DeletionVectorDescriptor> vectors,
+      Configuration hadoop,
+      String codec,
+      long limitBytes) {
     super(TaskContext.get().taskMemoryManager(), MemoryMode.ON_HEAP);
     this.hadoop = hadoop;
-    this.task = task;
+    this.folder = folder;
+    this.vectors = vectors;
     this.codec = codec;
     this.limitBytes = limitBytes;
   }
 
   /** Spark would let the first task take everything, and send the next one down the slow path. */
-  static long fairShareBytes(int tasksPerExecutor) {
+  public static long fairShareBytes(int tasksPerExecutor) {
     MemoryManager memory = SparkEnv.get().memoryManager();
     synchronized (memory) {
       return (memory.maxOnHeapStorageMemory() + memory.onHeapExecutionMemoryUsed())
@@ -52,7 +70,7 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
 
   @Override
   public Path newDataFile() {
-    Path path = task.newPath(codec);
+    Path path = folder.newPath(codec);
     dataFiles.add(path);
     return path;
   }
@@ -81,11 +99,11 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
 
   @Override
   public LongPredicate deletedRows(DataFile file) {
-    DeletionVectorDescriptor vector = task.vectors().get(file.path());
+    DeletionVectorDescriptor vector = vectors.get(file.path());
     if (vector == null) {
       return row -> false;
     }
-    return StoredBitmap.create(vector, new Path(task.root()))
+    return StoredBitmap.create(vector, new Path(folder.root()))
             .load(new HadoopFileSystemDVStore(hadoop))
         ::contains;
   }
@@ -95,13 +113,17 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
     TaskContext.get().killTaskIfInterrupted();
   }
 
-  void release() {
-    freeMemory(getUsed());
-  }
-
-  void deleteDataFiles() throws IOException {
-    for (Path path : dataFiles) {
-      path.getFileSystem(hadoop).delete(path, false);
+  /** Deletes the files that the work wrote if it fails, and frees its memory either way. */
+  public <T> T run(Work<T> work) throws IOException {
+    try {
+      return work.in(this);
+    } catch (IOException | RuntimeException e) {
+      for (Path path : dataFiles) {
+        path.getFileSystem(hadoop).delete(path, false);
+      }
+      throw e;
+    } finally {
+      freeMemory(getUsed());
     }
   }
 }

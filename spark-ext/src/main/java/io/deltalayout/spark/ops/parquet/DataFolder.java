@@ -1,0 +1,38 @@
+package io.deltalayout.spark.ops.parquet;
+
+import io.deltalayout.parquet.WrittenFile;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Where new data files go.
+ *
+ * @param root the table's folder
+ * @param prefix the start of their paths, as the log spells them
+ */
+public record DataFolder(String root, String prefix) implements Serializable {
+  /** A new file, by its path as the log spells it. */
+  public record Output(String path, long bytes, long modifiedAtMillis, String stats)
+      implements Serializable {}
+
+  /** Beside an old file, unless that lies outside the table or where VACUUM does not look. */
+  public static DataFolder beside(String root, String oldPath) {
+    String folder = oldPath.substring(0, oldPath.lastIndexOf('/') + 1);
+    return new DataFolder(root, folder.matches("(([^/:_.][^/:]*|_[^/:]*=[^/:]*)/)*") ? folder : "");
+  }
+
+  Path newPath(String codec) {
+    String kind =
+        codec.equals("UNCOMPRESSED") ? "" : "." + codec.toLowerCase(Locale.ROOT).replace("_", "");
+    String name = "part-00000-%s-c000%s.parquet".formatted(UUID.randomUUID(), kind);
+    return new Path(root, new Path(URI.create(prefix + name)));
+  }
+
+  public Output output(WrittenFile file) {
+    return new Output(
+        prefix + file.path().getName(), file.bytes(), file.modifiedAtMillis(), file.stats());
+  }
+}
