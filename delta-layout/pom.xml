@@ -162,6 +162,7 @@
                 <includes>
                   <include>io.delta:delta-kernel-*</include>
                   <include>org.apache.parquet:*</include>
+                  <include>org.locationtech.jts:jts-core</include>
                   <include>com.fasterxml.jackson.*:*</include>
                   <include>org.roaringbitmap:*</include>
                   <include>com.samskivert:jmustache</include>
@@ -179,6 +180,10 @@
                 <relocation>
                   <pattern>org.apache.parquet</pattern>
                   <shadedPattern>${shaded.package}.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.locationtech.jts</pattern>
+                  <shadedPattern>${shaded.package}.jts</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>shaded.parquet</pattern>
@@ -285,6 +290,7 @@
                     <excludes>
                       <exclude>io.delta:delta-kernel-*</exclude>
                       <exclude>org.apache.parquet:*</exclude>
+                      <exclude>org.locationtech.jts:jts-core</exclude>
                       <exclude>com.fasterxml.jackson.*:*</exclude>
                       <exclude>org.roaringbitmap:*</exclude>
                       <exclude>com.samskivert:jmustache</exclude>

@@ -14,6 +14,7 @@
   <properties>
     <sources>${project.basedir}/src</sources>
     <shims>spark-4</shims>
+    <testing-base.version>3.3.1_1.4.0</testing-base.version>
   </properties>
 
   <dependencies>
@@ -55,7 +56,7 @@
     <dependency>
       <groupId>com.holdenkarau</groupId>
       <artifactId>spark-testing-base_${scala.line}</artifactId>
-      <version>3.3.1_1.4.0</version>
+      <version>${testing-base.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -174,6 +175,7 @@
       <properties>
         <sources>${project.basedir}/target/scala-2.12</sources>
         <shims>spark-3.5</shims>
+        <testing-base.version>3.3.1_1.3.0</testing-base.version>
       </properties>
       <build>
         <plugins>

@@ -13,6 +13,8 @@ from pyspark.sql import SparkSession
 def check_metastore(spark: SparkSession) -> None:
     spark.sql("USE java_example")
     expect("columns after a restart", spark.table("events").columns, ["id", "user_id", "amount"])
+    # Without it, Delta's own parser loses the parameters on Spark 4.1.
+    spark.conf.set("spark.sql.legacy.parameterSubstitution.constantsOnly", "true")
     spark.sql("INSERT INTO `events$20240303` VALUES (:id, 1, 1)", {"id": 30_000})
     listed = spark.sql("SELECT partition_id, total_rows FROM layout_partitions('events')").collect()
     expect("rows after a restart", dict(listed), {"20240301": 15_000, "20240302": 15_000, "20240303": 1})

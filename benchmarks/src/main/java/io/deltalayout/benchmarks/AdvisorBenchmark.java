@@ -24,6 +24,7 @@ import org.apache.spark.sql.functions;
 public final class AdvisorBenchmark {
   private static final Path BIN = Path.of(System.getProperty("project.root"), "bin");
   private static final int SMALL_TABLE_FILES = 120;
+  private static final int MOST_DAYS = 1_000;
 
   private AdvisorBenchmark() {}
 
@@ -32,7 +33,7 @@ public final class AdvisorBenchmark {
       output(advise("--help"));
       Timing.heading("Advisor");
       for (int files : new int[] {(int) Math.round(1_000_000 * Bench.SCALE), SMALL_TABLE_FILES}) {
-        compare(files, EventLog.write(bench, files));
+        compare(files, EventLog.write(bench, files, MOST_DAYS));
       }
     }
   }

@@ -17,7 +17,7 @@ import scala.Option;
 
 /** The log of an event table, partitioned by day, with any number of files and no data. */
 final class EventLog {
-  private static final int MOST_DAYS = 1_000;
+
   private static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
   private static final String ADD =
       """
@@ -36,7 +36,7 @@ final class EventLog {
   private EventLog() {}
 
   /** Stock Delta makes the table, and the checkpoint that then holds all its files. */
-  static Path write(Bench bench, int files) throws IOException {
+  static Path write(Bench bench, int files, int mostDays) throws IOException {
     Path table = bench.newFolder();
     Events.REFERENCE
         .days(bench.stock(), 0, 1)
@@ -46,7 +46,7 @@ final class EventLog {
         .format("delta")
         .partitionBy("day")
         .save(table.toString());
-    int days = Math.min(MOST_DAYS, Math.max(1, files / Events.FILES_PER_DAY));
+    int days = Math.min(mostDays, Math.max(1, files / Events.FILES_PER_DAY));
     Duration each = Duration.ofDays(days).dividedBy(files);
     Random random = new Random(1);
     try (Writer commit =

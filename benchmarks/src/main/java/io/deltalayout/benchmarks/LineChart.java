@@ -8,7 +8,14 @@ import java.util.stream.DoubleStream;
 
 /** Panels side by side, each with a line for every series, as SVG. */
 final class LineChart<T> {
-  private static final List<String> COLOURS = List.of("#0072b2", "#009e73", "#999999", "#e69f00");
+  /** Every second one is dashed, so that a line which it covers still shows. */
+  private static final List<String> STROKES =
+      List.of(
+          "stroke='#0072b2'",
+          "stroke='#009e73' stroke-dasharray='5'",
+          "stroke='#555555'",
+          "stroke='#e69f00' stroke-dasharray='5'");
+
   private static final int PANEL = 320;
   private static final int LEFT = 50;
   private static final int TOP = 35;
@@ -42,9 +49,9 @@ final class LineChart<T> {
     }
     add("<text y='%d'>%s 1</text>", HEIGHT + 16, step);
     add("<text x='%d' y='%d' text-anchor='end'>%d</text>", WIDTH, HEIGHT + 16, points);
-    int colour = 0;
+    int drawn = 0;
     for (List<T> line : series.values()) {
-      add("<polyline fill='none' stroke-width='2' stroke='%s' points='", COLOURS.get(colour++));
+      add("<polyline fill='none' stroke-width='2' %s points='", STROKES.get(drawn++));
       for (int i = 0; i < line.size(); i++) {
         double x = (double) WIDTH * i / Math.max(1, points - 1);
         body.append(
@@ -72,10 +79,10 @@ final class LineChart<T> {
 
   String svg() {
     int y = TOP + HEIGHT + 45;
-    int colour = 0;
+    int drawn = 0;
     for (String name : series.keySet()) {
-      int x = LEFT + 220 * colour;
-      add("<path d='M%d %d h20' stroke-width='3' stroke='%s'/>", x, y - 4, COLOURS.get(colour++));
+      int x = LEFT + 220 * drawn;
+      add("<path d='M%d %d h20' stroke-width='3' %s/>", x, y - 4, STROKES.get(drawn++));
       add("<text x='%d' y='%d'>%s</text>", x + 26, y, name);
     }
     return """

@@ -22,6 +22,7 @@ import org.apache.spark.sql.functions;
 public final class OptimizeWorkloadsBenchmark {
   private static final int DAYS = 6;
   private static final long TARGET = Events.REFERENCE.targetFileBytes();
+  private static final Events LARGE = new Events(10 * Events.REFERENCE.rowsPerDay());
   private static final String COLUMNS = "ts, user_id, campaign_id";
   private static final String FILTER = "ts >= TIMESTAMP'2024-01-03' AND ts < TIMESTAMP'2024-01-04'";
 
@@ -75,6 +76,14 @@ public final class OptimizeWorkloadsBenchmark {
         Workload.events(
             "tiny", Map.of("spark.sql.files.maxRecordsPerFile", "" + tinyRows), rows -> rows));
     all.add(Workload.events("late", Map.of(), rows -> rows.withColumn("ts", functions.expr(late))));
+    all.add(
+        new Workload(
+            "large",
+            Map.of(),
+            spark -> LARGE.days(spark, 0, Events.DAYS),
+            COLUMNS,
+            FILTER,
+            LARGE.targetFileBytes()));
     String flights = System.getProperty("flights");
     if (flights != null) {
       all.add(

@@ -3,9 +3,11 @@ package io.deltalayout.table;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * What one partition holds.
@@ -22,31 +24,37 @@ public record PartitionSummary(
     Instant lastModified,
     Optional<Instant> expiresAt) {
   /** One summary for each partition that has files, in the order of their ids. */
-  public static List<PartitionSummary> of(TableInfo table, List<DataFile> files) {
+  public static List<PartitionSummary> of(TableInfo table, Stream<DataFile> files) {
     Optional<Expiry> expiry = Expiry.of(table);
-    return files.stream()
-        .collect(Collectors.groupingBy(file -> table.partitioning().idOf(file.partition())))
-        .entrySet()
-        .stream()
-        .map(partition -> of(partition.getKey(), partition.getValue(), expiry))
-        .sorted(Comparator.comparing(summary -> summary.id().orElse("")))
-        .toList();
+    Map<Optional<String>, PartitionSummary> byId =
+        new TreeMap<>(Comparator.comparing(id -> id.orElse("")));
+    files
+        .map(file -> of(table, file, expiry))
+        .forEach(file -> byId.merge(file.id, file, PartitionSummary::plus));
+    return List.copyOf(byId.values());
   }
 
-  private static PartitionSummary of(
-      Optional<String> id, List<DataFile> files, Optional<Expiry> expiry) {
-    List<OptionalLong> counts = files.stream().map(StatsReader::rows).toList();
-    long deleted = files.stream().mapToLong(DataFile::deletedRows).sum();
+  private static PartitionSummary of(TableInfo table, DataFile file, Optional<Expiry> expiry) {
+    return new PartitionSummary(
+        table.partitioning().idOf(file.partition()),
+        StatsReader.rows(file).stream().map(rows -> rows - file.deletedRows()).findAny(),
+        file.bytes(),
+        1,
+        file.deletedRows(),
+        Instant.ofEpochMilli(file.modifiedAtMillis()),
+        expiry.flatMap(policy -> policy.expiresAt(file.partition())));
+  }
+
+  private PartitionSummary plus(PartitionSummary other) {
     return new PartitionSummary(
         id,
-        counts.stream().allMatch(OptionalLong::isPresent)
-            ? OptionalLong.of(counts.stream().mapToLong(OptionalLong::getAsLong).sum() - deleted)
+        totalRows.isPresent() && other.totalRows.isPresent()
+            ? OptionalLong.of(totalRows.getAsLong() + other.totalRows.getAsLong())
             : OptionalLong.empty(),
-        files.stream().mapToLong(DataFile::bytes).sum(),
-        files.size(),
-        deleted,
-        Instant.ofEpochMilli(
-            files.stream().mapToLong(DataFile::modifiedAtMillis).max().orElseThrow()),
-        expiry.flatMap(policy -> policy.expiresAt(files.get(0).partition())));
+        totalBytes + other.totalBytes,
+        totalFiles + other.totalFiles,
+        deletedRows + other.deletedRows,
+        lastModified.isAfter(other.lastModified) ? lastModified : other.lastModified,
+        expiresAt);
   }
 }

@@ -62,7 +62,6 @@ class AutomaticCopyTest {
           false | INSERT INTO $t SELECT b, a, p FROM $s
           false | INSERT INTO $t SELECT * FROM $s WHERE a > 10
           false | INSERT INTO $t SELECT a, CAST(b AS BOOLEAN), p FROM $s
-          false | INSERT INTO $t SELECT a, b, p + 1 FROM $s
           false | INSERT INTO $t REPLACE WHERE a > 1 SELECT * FROM $s
           """)
   void sqlGivesWhatDeltaGives(boolean copied, String insert) {
@@ -167,6 +166,11 @@ class AutomaticCopyTest {
         db.sql("DESCRIBE HISTORY " + table)
             .where("operationParameters.source IS NOT NULL")
             .select("version"));
+  }
+
+  @Test
+  void aChangedPartitionValueIsCopiedOnlyIfTheFilesDoNotHoldIt() {
+    sqlGivesWhatDeltaGives(Session.IS_SPARK_3, "INSERT INTO $t SELECT a, b, p + 1 FROM $s");
   }
 
   private static DataFrameWriter<Row> writer(SparkSession spark) {

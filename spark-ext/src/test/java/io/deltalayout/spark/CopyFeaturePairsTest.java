@@ -33,7 +33,11 @@ class CopyFeaturePairsTest {
 
   /** A table of {@link #COLUMNS} in the end, whatever it went through. */
   enum Feature {
-    PLAIN(COLUMNS, "'delta.writePartitionColumnsToParquet' = false"),
+    PLAIN(
+        COLUMNS,
+        Session.IS_SPARK_3
+            ? "'delta.appendOnly' = false"
+            : "'delta.writePartitionColumnsToParquet' = false"),
     MAPPED_BY_NAME(COLUMNS, BY_NAME),
     MAPPED_BY_ID(COLUMNS, "'delta.columnMapping.mode' = 'id'"),
     REPLACED_COLUMN(
@@ -114,6 +118,9 @@ class CopyFeaturePairsTest {
   }
 
   private Path create(Path table, Feature feature, String rows) {
+    if (feature == Feature.PARTITION_VALUES_IN_FILES) {
+      Session.assumeSpark("4.0", "materializePartitionColumns");
+    }
     String script =
         "%s;INSERT INTO $t SELECT /*+ COALESCE(1) */ * FROM VALUES %s;%s"
             .formatted(feature.create, rows, feature.afterwards);

@@ -41,7 +41,7 @@ class CopySchemaTest {
         "c CHAR(3), m MAP<STRING, BIGINT>, X ARRAY<STRUCT<a: BIGINT, z: INT, b: INT>>, n INT",
         "");
     db.run(
-        "INSERT INTO s VALUES ('7', array(struct(2, 1), NULL), map(1, 2), 'c', 1), ('x', NULL, NULL, NULL, 2)");
+        "INSERT INTO s VALUES ('7', array(named_struct('b', 2, 'a', 1), NULL), map(1, 2), 'c', 1), ('x', NULL, NULL, NULL, 2)");
 
     db.assertRefuses("COPY PARTITIONS FROM s TO t").hasMessageContaining("CAST_INVALID_INPUT");
     db.assertRefuses("COPY PARTITIONS FROM s TO t " + on("fail")).hasMessageContaining("x.z");
@@ -156,9 +156,11 @@ class CopySchemaTest {
   @Test
   void aRewriteKeepsTheTwoHoursThatAClockRepeats() {
     db.run(
+        // Delta 3.3 inserts the right times only in the JVM's zone.
+        "SET TIME ZONE LOCAL",
         "CREATE TABLE s (id INT, hour TIMESTAMP) USING delta PARTITIONED BY (hour)",
         "CREATE TABLE t (id BIGINT, hour TIMESTAMP) USING delta PARTITIONED BY (hour)",
-        "INSERT INTO s VALUES (1, TIMESTAMP '2024-11-03 08:00:00'), (2, TIMESTAMP '2024-11-03 09:00:00')",
+        "INSERT INTO s VALUES (1, TIMESTAMP '2024-11-03 08:00:00Z'), (2, TIMESTAMP '2024-11-03 09:00:00Z')",
         "SET TIME ZONE 'America/Los_Angeles'",
         "COPY PARTITIONS FROM s TO t",
         "COPY PARTITIONS FROM s TO t",
@@ -172,6 +174,7 @@ class CopySchemaTest {
     db.run(
         "CREATE TABLE s (v VARCHAR(3), p INT, c STRING) USING delta PARTITIONED BY (p, c)",
         "CREATE TABLE t (v VARCHAR(3), c CHAR(2), p BIGINT) USING delta PARTITIONED BY (c, p)",
+        "SET spark.databricks.delta.allowArbitraryProperties.enabled = true",
         "ALTER TABLE s SET TBLPROPERTIES ('delta.writePartitionColumnsToParquet' = false)",
         "INSERT INTO s VALUES ('new', 1, 'a')",
         "INSERT INTO t VALUES ('old', 'a', 1)");

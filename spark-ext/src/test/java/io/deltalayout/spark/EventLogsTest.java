@@ -56,7 +56,7 @@ class EventLogsTest {
             listen("lzf", false),
             listen("", false));
     db.run(
-        "SELECT * FROM t WHERE day IN ('1970-01-01', '1970-01-02') AND ts >= '1970-01-02 06:00:00'",
+        "SELECT * FROM t WHERE day IN (DATE '1970-01-01', DATE '1970-01-02') AND ts >= '1970-01-02 06:00:00'",
         "SELECT * FROM other WHERE id = 0");
     db.spark().sparkContext().listenerBus().waitUntilEmpty();
     for (EventLoggingListener listener : listeners) {

@@ -32,6 +32,9 @@ class RepartitionTest {
           + " date_add(DATE '2024-01-29', int(id / 4)) day, elt(1 + int(id % 3), 'a', 'b/ c', NULL) k"
           + " FROM range(0, 24, 1, 1)";
 
+  /** Delta 3.3 leaves partition columns out of its files. */
+  private static final String WHEN_A_COLUMN_GOES = Session.IS_SPARK_3 ? "rewrite" : "reuse";
+
   private final Session db = Session.layout();
 
   private void create(String partitioning, String properties) {
@@ -69,6 +72,7 @@ class RepartitionTest {
 
   @Test
   void reusesFilesThatHoldTheirPartitionValuesAndStillSkipsByThem() {
+    Session.assumeSpark("4.0", "partition values in data files");
     create("day, k", "");
     String id = db.table("t").snapshot().metadata().id();
     assertThat(db.rows("DRY RUN ALTER TABLE t NOT PARTITIONED"))
@@ -87,7 +91,7 @@ class RepartitionTest {
 
   @Test
   void rewritesFilesThatLackThem() {
-    create("day", ", 'delta.writePartitionColumnsToParquet' = 'false'");
+    create("day", Session.IS_SPARK_3 ? "" : ", 'delta.writePartitionColumnsToParquet' = 'false'");
     assertThat(alter("PARTITIONED BY (K)")).containsExactly("rewrite | 6");
     assertThat(partitions()).containsExactly("k=__NULL__ | 8", "k=a | 8", "k=b/ c | 8");
     assertThat(alter("NOT PARTITIONED")).containsExactly("rewrite | 3");
@@ -97,7 +101,7 @@ class RepartitionTest {
   void stockRestoreUndoesIt() {
     create("day", "");
     List<String> rows = db.rows("SELECT * FROM t");
-    assertThat(alter("PARTITIONED BY (months(ts))")).containsExactly("reuse | 6");
+    assertThat(alter("PARTITIONED BY (months(ts))")).containsExactly(WHEN_A_COLUMN_GOES + " | 6");
     assertThat(db.rows("SELECT * FROM t")).isEqualTo(rows);
     Session.stock().run("RESTORE TABLE %s TO VERSION AS OF 0".formatted(db.path("t")));
     assertThat(db.rows("SELECT * FROM t")).isEqualTo(rows);
@@ -234,7 +238,8 @@ class RepartitionTest {
     db.run(
         "SET TIME ZONE 'America/New_York'",
         "CREATE TABLE t USING delta AS SELECT id, timestamp_seconds(1730610000 + id * 3600) ts FROM range(2)");
-    assertRefused("PARTITIONED BY (ts)", "repeats", "UTC");
+    assertRefused(
+        "PARTITIONED BY (ts)", Session.IS_SPARK_3 ? "would shift" : "repeats", "America/New_York");
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.deltalayout.spark.delta;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Expiry;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partition;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.Dataset;
@@ -149,20 +147,20 @@ public class LayoutTransaction extends OptimisticTransaction {
   /** A table already past the limit may still be written to, as long as it grows no further. */
   private void requireWithin(
       int limit, TableInfo table, Set<Partition> added, Set<String> removed) {
-    List<DataFile> live =
-        readVersion() < 0
-            ? List.of()
-            : LiveFiles.list(spark(), snapshot(), List.of()).stream().map(LiveFile::file).toList();
-    long before = live.stream().map(DataFile::partition).distinct().count();
-    long after =
-        Stream.concat(
-                added.stream(),
-                live.stream()
-                    .filter(file -> !removed.contains(file.path()))
-                    .map(DataFile::partition))
-            .distinct()
-            .count();
-    if (after > limit && after > before) {
+    Set<Partition> held = new HashSet<>();
+    Set<Partition> kept = new HashSet<>(added);
+    if (readVersion() >= 0) {
+      LiveFiles.stream(spark(), snapshot(), List.of())
+          .forEach(
+              file -> {
+                held.add(file.partition());
+                if (!removed.contains(file.path())) {
+                  kept.add(file.partition());
+                }
+              });
+    }
+    int after = kept.size();
+    if (after > limit && after > held.size()) {
       throw new LayoutException(
           "This write would give %s %s partitions, and its layout.maxPartitions is %s. Check the values being written, or raise the limit."
               .formatted(table.name(), after, limit));

@@ -3,14 +3,21 @@ package io.deltalayout.spark.delta;
 import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Partitioning;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.Spliterators;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Dataset;
@@ -48,35 +55,60 @@ public final class LiveFiles {
    */
   public static List<LiveFile> list(
       SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
-    Partitioning partitioning = Snapshots.describe("the table", snapshot).partitioning();
-    ZoneId zone = Snapshots.sessionZone(spark);
-    List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
-    List<AddFile> files =
-        commits.stream().mapToLong(FileStatus::getLen).sum() > MAX_REPLAYED_BYTES
-            ? collect(snapshot, snapshot.allFiles().toDF(), partitionFilters)
-            : replay(spark, snapshot, commits, partitionFilters);
-    return files.stream()
-        .map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)))
-        .toList();
+    return files(spark, snapshot, partitionFilters, rows -> rows.collectAsList().stream()).toList();
   }
 
-  private static List<AddFile> replay(
-      SparkSession spark, Snapshot snapshot, List<FileStatus> commits, List<Expression> filters) {
+  /** For a summary: the driver holds only a part of the checkpoint at a time. */
+  public static Stream<DataFile> stream(
+      SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
+    return files(
+            spark,
+            snapshot,
+            partitionFilters,
+            rows ->
+                StreamSupport.stream(
+                    Spliterators.spliteratorUnknownSize(rows.toLocalIterator(), 0), false))
+        .map(LiveFile::file);
+  }
+
+  private static Stream<LiveFile> files(
+      SparkSession spark,
+      Snapshot snapshot,
+      List<Expression> filters,
+      Function<Dataset<AddFile>, Stream<AddFile>> fetch) {
+    Partitioning partitioning = Snapshots.describe("the table", snapshot).partitioning();
+    ZoneId zone = Snapshots.sessionZone(spark);
+    Function<Dataset<Row>, Stream<AddFile>> select =
+        all -> fetch.apply(filtered(snapshot, all, filters));
+    List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
+    Stream<AddFile> files =
+        commits.stream().mapToLong(FileStatus::getLen).sum() > MAX_REPLAYED_BYTES
+            ? select.apply(snapshot.allFiles().toDF())
+            : replay(
+                spark,
+                snapshot,
+                inCheckpoint(spark, snapshot).map(select).orElseGet(Stream::empty),
+                filters);
+    return files.map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)));
+  }
+
+  private static Stream<AddFile> replay(
+      SparkSession spark,
+      Snapshot snapshot,
+      Stream<AddFile> checkpointed,
+      List<Expression> filters) {
     DeltaLog log = snapshot.deltaLog();
     Configuration hadoop = log.newDeltaHadoopConf();
     Function1<String, String> canonicalPath =
         new DeltaLog.CanonicalPathFunction(Scala.thunk(() -> hadoop));
-    Map<FileId, AddFile> checkpointed = new LinkedHashMap<>();
-    for (AddFile file : inCheckpoint(spark, snapshot, filters)) {
-      String path = canonicalPath.apply(file.path());
-      checkpointed.put(FileId.of(path, file), DeltaShim.listed(file, path, file));
-    }
+    Set<FileId> superseded = new HashSet<>();
     Map<FileId, AddFile> recent = new LinkedHashMap<>();
+    List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
     for (List<FileAction> commit : Parallel.map(commits, file -> actions(log, file, hadoop))) {
       for (FileAction action : commit) {
         String path = canonicalPath.apply(action.path());
         FileId id = FileId.of(path, action);
-        checkpointed.remove(id);
+        superseded.add(id);
         if (action instanceof AddFile file) {
           recent.put(id, DeltaShim.listed(file, path, file));
         } else {
@@ -84,21 +116,20 @@ public final class LiveFiles {
         }
       }
     }
-    List<AddFile> files = new ArrayList<>(checkpointed.values());
-    files.addAll(
-        PartitionValues.filter(spark, snapshot.metadata(), List.copyOf(recent.values()), filters));
-    return files;
+    return Stream.concat(
+        checkpointed
+            .map(file -> DeltaShim.listed(file, canonicalPath.apply(file.path()), file))
+            .filter(file -> !superseded.contains(FileId.of(file.path(), file))),
+        PartitionValues.filter(spark, snapshot.metadata(), List.copyOf(recent.values()), filters)
+            .stream());
   }
 
-  private static List<AddFile> inCheckpoint(
-      SparkSession spark, Snapshot snapshot, List<Expression> filters) {
+  private static Optional<Dataset<Row>> inCheckpoint(SparkSession spark, Snapshot snapshot) {
     return DeltaShim.checkpointActions(spark, snapshot)
-        .map(actions -> actions.where(functions.col("add.path").isNotNull()).select("add.*"))
-        .map(adds -> collect(snapshot, adds, filters))
-        .orElse(List.of());
+        .map(actions -> actions.where(functions.col("add.path").isNotNull()).select("add.*"));
   }
 
-  private static List<AddFile> collect(
+  private static Dataset<AddFile> filtered(
       Snapshot snapshot, Dataset<Row> files, List<Expression> filters) {
     return DeltaLog.filterFileList(
             snapshot.metadata().partitionSchema(),
@@ -106,8 +137,7 @@ public final class LiveFiles {
             Scala.seq(filters),
             Scala.emptySeq(),
             true)
-        .as(package$.MODULE$.addFileEncoder())
-        .collectAsList();
+        .as(package$.MODULE$.addFileEncoder());
   }
 
   private static List<FileAction> actions(DeltaLog log, FileStatus commit, Configuration hadoop) {

@@ -21,6 +21,14 @@ public abstract class OpaquePlan extends LogicalPlan {
     return this;
   }
 
+  /**
+   * Spark compares every plan with those that it has cached, and would rebuild this one to do so.
+   */
+  @Override
+  public LogicalPlan makeCopy(Object[] arguments) {
+    return this;
+  }
+
   @Override
   public int productArity() {
     return 0;

@@ -91,9 +91,9 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
   /** The partitions that the name selects, as they are now. */
   public List<PartitionSummary> partitions() {
     Snapshot snapshot = snapshot();
-    List<LiveFile> files =
-        LiveFiles.list(spark, snapshot, PartitionFilters.of(this, snapshot, Optional.empty()));
-    return PartitionSummary.of(describe(snapshot), files.stream().map(LiveFile::file).toList());
+    return PartitionSummary.of(
+        describe(snapshot),
+        LiveFiles.stream(spark, snapshot, PartitionFilters.of(this, snapshot, Optional.empty())));
   }
 
   public OptimisticTransaction startTransaction() {

@@ -144,7 +144,7 @@ public record SqlTable(SparkSession spark, TableInfo info, Optional<TimePartitio
         .ifPresentOrElse(
             log -> log.forEachFile(zone(), collect),
             () -> new SqlListing(this).forEachFile(List.of(), collect));
-    return PartitionSummary.of(info, files);
+    return PartitionSummary.of(info, files.stream());
   }
 
   /**

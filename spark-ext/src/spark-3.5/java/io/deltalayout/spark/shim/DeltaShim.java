@@ -1,5 +1,6 @@
 package io.deltalayout.spark.shim;
 
+import java.time.ZoneId;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -119,6 +120,11 @@ public final class DeltaShim {
    */
   public static boolean writesPartitionColumns(Metadata table) {
     return false;
+  }
+
+  /** The zone in which Delta's writer reads a TIMESTAMP partition back from its folder's name. */
+  public static ZoneId zoneOfFolders(ZoneId session) {
+    return ZoneId.systemDefault();
   }
 
   /** Every commit that the log still has, with its version. */

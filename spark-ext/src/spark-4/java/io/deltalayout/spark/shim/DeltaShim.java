@@ -1,5 +1,6 @@
 package io.deltalayout.spark.shim;
 
+import java.time.ZoneId;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -137,6 +138,11 @@ public final class DeltaShim {
    */
   public static boolean writesPartitionColumns(Metadata table) {
     return !DeltaConfigs.WRITE_PARTITION_COLUMNS_TO_PARQUET().fromMetaData(table).contains(false);
+  }
+
+  /** The zone in which Delta's writer reads a TIMESTAMP partition back from its folder's name. */
+  public static ZoneId zoneOfFolders(ZoneId session) {
+    return session;
   }
 
   /** Every commit that the log still has, with its version. */

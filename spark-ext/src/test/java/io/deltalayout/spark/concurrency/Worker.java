@@ -1,6 +1,7 @@
 package io.deltalayout.spark.concurrency;
 
 import io.delta.sql.DeltaSparkSessionExtension;
+import io.deltalayout.spark.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,17 +45,7 @@ record Worker(long seed, int operations, Path folder) {
   }
 
   Process startStockDelta() throws IOException {
-    return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "@" + Path.of(System.getProperty("project.root"), "bin", "spark.jvmopts"),
-            "-Xmx1g",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Worker.class.getName(),
-            Long.toString(seed),
-            Integer.toString(operations),
-            folder.toString())
+    return Jvm.running(Worker.class, seed, operations, folder)
         .redirectError(folder.resolve("stock.log").toFile())
         .start();
   }

@@ -18,7 +18,7 @@ import org.apache.spark.sql.SparkSession;
 /** The local disk under the scheme {@code cued}. It tells a cue of each step, which may fail it. */
 public final class CuedFileSystem extends RawLocalFileSystem {
   private static final URI ROOT = URI.create("cued:///");
-  private static volatile Cue cue = (step, path) -> {};
+  private static volatile Cue cue = Mishap::strike;
 
   /** A change takes two steps, so that it can also fail after it has happened. */
   enum Step {
@@ -54,7 +54,7 @@ public final class CuedFileSystem extends RawLocalFileSystem {
     try {
       work.run();
     } finally {
-      cue = (step, path) -> {};
+      cue = Mishap::strike;
     }
   }
 

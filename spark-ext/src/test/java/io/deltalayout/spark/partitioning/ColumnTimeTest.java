@@ -22,7 +22,7 @@ class ColumnTimeTest {
         Map.of(
             "ts = '2024-03-03 05:00:00'", 1L,
             "ts >= TIMESTAMP '2024-03-02 00:00:00Z' AND ts < TIMESTAMP '2024-03-04 00:00:00Z'", 2L,
-            "ts IN ('2024-03-02 05:00:00', '2024-03-06 05:00:00')", 2L,
+            "ts IN (TIMESTAMP '2024-03-02 05:00:00', TIMESTAMP '2024-03-06 05:00:00')", 2L,
             "ts IS NULL OR TIMESTAMP '2024-03-05 00:00:00Z' < ts", 2L,
             "date(ts) = '2024-03-03'", 2L,
             "ts > '2024-03-04' OR id = 1", 6L);

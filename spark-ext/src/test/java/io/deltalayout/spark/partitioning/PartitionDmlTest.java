@@ -118,6 +118,7 @@ class PartitionDmlTest {
 
   @Test
   void starsEvolveTheSchemaWithoutThem() {
+    Session.assumeSpark("4.0", "WITH SCHEMA EVOLUTION");
     createTable("");
     String source =
         "SELECT *, DATE '2024-03-20' _PARTITIONDATE FROM VALUES (%s, 'new', 7), (%s, 'new', 8) v(id, v, %s)";

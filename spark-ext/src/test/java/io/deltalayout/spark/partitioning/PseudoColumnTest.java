@@ -114,6 +114,7 @@ class PseudoColumnTest {
 
   @Test
   void eachSideOfASelfJoinHasItsOwn() {
+    Session.assumeSpark("4.1", "hidden columns in the condition of Dataset.join");
     Dataset<Row> table = db.spark().table("t");
 
     assertThat(
@@ -148,8 +149,13 @@ class PseudoColumnTest {
   void aCachedTableServesThemAndSeesLaterWrites() {
     db.run(
         "CREATE TABLE cached (id INT) USING delta PARTITIONED BY (_PARTITIONDATE)",
-        "INSERT INTO `cached$20240301` VALUES (1)",
-        "CACHE TABLE cached",
+        "INSERT INTO `cached$20240301` VALUES (1)");
+    if (Session.IS_SPARK_3) {
+      db.spark().table("cached").cache().count();
+    } else {
+      db.run("CACHE TABLE cached");
+    }
+    db.run(
         "CACHE TABLE stamps AS SELECT id, _PARTITIONDATE FROM cached",
         "INSERT INTO `cached$20240302` VALUES (2)");
 
@@ -158,7 +164,9 @@ class PseudoColumnTest {
     assertThat(db.rows("SELECT * FROM cached")).containsExactly("1", "2");
     assertThat(db.rows("SELECT * FROM `cached$20240302`")).containsExactly("2");
     assertThat(db.rows("SELECT * FROM stamps")).containsExactly("1 | 2024-03-01", "2 | 2024-03-02");
-    db.run("UNCACHE TABLE stamps", "UNCACHE TABLE cached");
+    db.run(
+        "CREATE TABLE copied LIKE cached", "COPY PARTITIONS FROM cached TO copied", "CLEAR CACHE");
+    assertThat(db.rows("SELECT * FROM copied")).containsExactly("1", "2");
   }
 
   @Test

@@ -75,7 +75,8 @@ class StampedWritesTest {
     assertThat(db.table("t").snapshot().protocol().minWriterVersion()).isEqualTo(2);
     assertThat(db.spark().read().parquet(db.spark().table("t").inputFiles()[0]).columns())
         .containsExactly("id");
-    assertThat(Session.rows(db.spark().read().format("delta").load(path + "$20240306")))
+    String format = Session.IS_SPARK_3 ? "delta-layout" : "delta";
+    assertThat(Session.rows(db.spark().read().format(format).load(path + "$20240306")))
         .containsExactly("6");
     assertThat(
             Session.rows(

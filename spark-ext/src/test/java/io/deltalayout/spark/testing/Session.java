@@ -1,6 +1,7 @@
 package io.deltalayout.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.table.SqlText;
@@ -15,8 +16,8 @@ import org.assertj.core.api.AbstractThrowableAssert;
 
 /** A new session in a new database, so that tests share no setting and no table name. */
 public final class Session {
-  public static final boolean IS_SPARK_3 =
-      org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
+  private static final String VERSION = org.apache.spark.package$.MODULE$.SPARK_VERSION();
+  public static final boolean IS_SPARK_3 = VERSION.startsWith("3.");
 
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
@@ -26,6 +27,14 @@ public final class Session {
     spark = parent.newSession();
     String database = "test" + DATABASES.incrementAndGet();
     run("CREATE DATABASE " + database, "USE " + database);
+  }
+
+  /**
+   * Skips the rest of a test on a Spark before {@code line}, or its Delta, which lacks {@code
+   * what}.
+   */
+  public static void assumeSpark(String line, String what) {
+    assumeTrue(VERSION.compareTo(line) >= 0, "Skipped: Spark " + VERSION + " lacks " + what);
   }
 
   public static Session layout() {

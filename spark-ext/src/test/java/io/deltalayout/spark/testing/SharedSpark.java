@@ -34,6 +34,9 @@ public final class SharedSpark {
         .config("spark.sql.shuffle.partitions", "2")
         .config("spark.databricks.delta.snapshotPartitions", "1")
         .config("spark.ui.enabled", "false")
+        // Spark 4's defaults, so that a test means the same on Spark 3.5.
+        .config("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+        .config("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED")
         // Spark keeps 100 generated classes by default, and compiles Delta's own again and again.
         .config("spark.sql.codegen.cache.maxEntries", "4000")
         .config("spark.sql.artifact.isolation.enabled", "false")

@@ -3,6 +3,7 @@ package io.deltalayout.spark.ops.copy;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.ColumnType;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Partition;
@@ -50,14 +51,15 @@ final class Rewriter {
 
   private List<AddFile> write(List<PlannedFile> files) {
     Map<Partition, PlannedFile> byLocalTime = new HashMap<>();
-    files.forEach(file -> byLocalTime.put(inLocalTime(file.partition()), file));
+    files.forEach(file -> byLocalTime.put(inLocalTime(file.partition(), zone), file));
     List<AddFile> written = new ArrayList<>();
     Dataset<Row> rows = SourceRows.of(job, files);
     for (FileAction action :
         Scala.<FileAction>list(job.readingSource(() -> job.txn().writeFiles(rows)))) {
       AddFile file = (AddFile) action;
       DataFile described = Snapshots.dataFile(file, partitioning, zone);
-      PlannedFile origin = byLocalTime.get(inLocalTime(described.partition()));
+      PlannedFile origin =
+          byLocalTime.get(inLocalTime(described.partition(), DeltaShim.zoneOfFolders(zone)));
       if (origin == null) {
         throw job.refusal(
             "Delta wrote rows to partition %s, which is none of the source's. Use INSERT instead."
@@ -82,11 +84,14 @@ final class Rewriter {
         .toList();
   }
 
-  private Partition inLocalTime(Partition partition) {
+  private Partition inLocalTime(Partition partition, ZoneId local) {
     List<@Nullable String> values = new ArrayList<>(partition.values());
     for (int i = 0; i < values.size(); i++) {
       values.set(
-          i, time(partition, i).map(t -> t.toLocalDateTime().toString()).orElse(values.get(i)));
+          i,
+          time(partition, i)
+              .map(t -> t.withZoneSameInstant(local).toLocalDateTime().toString())
+              .orElse(values.get(i)));
     }
     return new Partition(values);
   }

@@ -91,6 +91,6 @@ public final class ExpirePartitions {
   }
 
   private static List<PartitionSummary> summaries(TableInfo info, List<LiveFile> files) {
-    return PartitionSummary.of(info, files.stream().map(LiveFile::file).toList());
+    return PartitionSummary.of(info, files.stream().map(LiveFile::file));
   }
 }

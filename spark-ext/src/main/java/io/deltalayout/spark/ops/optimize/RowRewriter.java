@@ -4,6 +4,7 @@ import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.spark.delta.LiveFile;
+import io.deltalayout.spark.delta.Routes;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.table.ByteSize;
@@ -29,7 +30,6 @@ import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import scala.Option;
 
 /** Rewrites a group through Delta's own reader and writer, which take any table and any size. */
@@ -38,9 +38,8 @@ final class RowRewriter {
   private static final String WITHIN = "__layout_within";
 
   /** The seed of Spark's hash partitioning. */
-  private static final int HASH_SEED = 42;
-
   private final TableRef table;
+
   private final Snapshot snapshot;
   private final Goal goal;
   private final SparkSession spark;
@@ -121,7 +120,7 @@ final class RowRewriter {
     RowCells cells = RowCells.draw(data, rows, curve);
     Column[] keys = RowCells.keys(curve);
     int[] fileOfCell = cells.files();
-    int[] routes = hashedToEachPartition(fileOfCell[fileOfCell.length - 1] + 1);
+    int[] routes = Routes.to(fileOfCell[fileOfCell.length - 1] + 1);
     // The sample of a huge group is too thin to draw its pages, so one key orders each cell.
     Column within = keys[Math.min(curve.timed() ? 1 : 0, keys.length - 1)];
     return sorted(
@@ -130,21 +129,6 @@ final class RowRewriter {
             .repartition(
                 routes.length,
                 integerFunction((Integer cell) -> routes[fileOfCell[cell]], functions.col(PLACE))));
-  }
-
-  /**
-   * A number for each partition that Spark hashes to it. Range partitioning would cut elsewhere.
-   */
-  private static int[] hashedToEachPartition(int partitions) {
-    int[] numbers = new int[partitions];
-    for (int number = 1, found = 0; found < partitions; number++) {
-      int partition = Math.floorMod(Murmur3_x86_32.hashInt(number, HASH_SEED), partitions);
-      if (numbers[partition] == 0) {
-        numbers[partition] = number;
-        found++;
-      }
-    }
-    return numbers;
   }
 
   private static <T> Column integerFunction(UDF1<T, Integer> function, Column argument) {

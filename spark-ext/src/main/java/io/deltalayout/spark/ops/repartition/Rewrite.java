@@ -9,6 +9,7 @@ import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.ColumnType;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionUnit;
@@ -57,6 +58,7 @@ record Rewrite(Change change) {
     if (files.isEmpty()) {
       return List.of();
     }
+    refuseShiftedTimes();
     List<DataFile> sources = files.stream().map(LiveFile::file).toList();
     Dataset<Row> read = read(files);
     Column arrival = read.metadataColumn("_metadata").getField("file_modification_time");
@@ -224,6 +226,19 @@ record Rewrite(Change change) {
         throw e;
       }
       throw Change.refusal(change.before(), cause);
+    }
+  }
+
+  private void refuseShiftedTimes() {
+    ZoneId session = Snapshots.sessionZone(change.spark());
+    ZoneId folders = DeltaShim.zoneOfFolders(session);
+    if (!folders.getRules().equals(session.getRules())
+        && change.after().partitioning().columns().stream()
+            .anyMatch(column -> column.type() == ColumnType.TIMESTAMP)) {
+      throw Change.refusal(
+          change.before(),
+          "this Delta would shift TIMESTAMP partition values from the session's zone, %s, to the JVM's, %s. Make the two agree, on the executors too."
+              .formatted(session, folders));
     }
   }
 

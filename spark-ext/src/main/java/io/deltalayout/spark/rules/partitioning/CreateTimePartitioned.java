@@ -117,8 +117,10 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
 
   /** A column list declares its columns, and so does a DataFrame. A SELECT only supplies values. */
   private static boolean declaresPartitionDate(LogicalPlan plan, V2CreateTablePlan create) {
+    // The table's name keeps its origin in SQL text, where Spark 4.2 drops the statement's.
     boolean select =
-        plan instanceof V2CreateTableAsSelectPlan && plan.origin().sqlText().isDefined();
+        plan instanceof V2CreateTableAsSelectPlan
+            && plan.children().head().origin().sqlText().isDefined();
     return !select
         && StoredColumns.field(create.tableSchema(), TimePartitioning.PARTITION_DATE).isPresent();
   }

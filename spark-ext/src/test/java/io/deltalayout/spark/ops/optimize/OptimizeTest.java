@@ -147,7 +147,8 @@ class OptimizeTest {
   void oneColumnLeavesNoOverlapDespiteSkewNullsAndLongPrefixes(String taskMemory) {
     db.run(
         "SET spark.deltalayout.optimize.taskMemory = " + taskMemory,
-        "CREATE TABLE t USING delta TBLPROPERTIES ('layout.targetFileSize' = '32kb', 'delta.dataSkippingStringPrefixLength' = 80) AS SELECT id,"
+        "SET spark.databricks.io.skipping.stringPrefixLength = 80",
+        "CREATE TABLE t USING delta TBLPROPERTIES ('layout.targetFileSize' = '32kb') AS SELECT id,"
             + " CASE pmod(id, 5) WHEN 0 THEN NULL WHEN 1 THEN repeat('x', 50) ELSE concat(repeat('x', 50), hex(xxhash64(id))) END k"
             + " FROM range(0, 12000, 1, 3)");
 

@@ -103,7 +103,7 @@ class RandomTablesTest {
             + " element_at(array(repeat('é', 300), concat(repeat('z', 32), '\\U0010FFFF'), string(unhex('FF41')), '', NULL), int(id % 5 + 1)) s,"
             + " element_at(array(TIMESTAMP'0001-01-01 00:00:00.000001', TIMESTAMP'1969-12-31 23:59:59.999999', NULL), int(id % 3 + 1)) t,"
             + " TIMESTAMP_NTZ'2024-03-10 02:30:00.000999' + make_interval(0, 0, 0, 0, 0, 0, id % 11) n,"
-            + " parse_json(concat('{\"a\":', id, '}')) v,"
+            + (Session.IS_SPARK_3 ? "" : " parse_json(concat('{\"a\":', id, '}')) v,")
             + " if(id % 4 = 0, NULL, named_struct('l', if(id % 8 = 1, NULL, array_repeat(array(id, NULL), int(id % 3))))) nested"
             + " FROM range(0, 6000, 1, 2)");
 

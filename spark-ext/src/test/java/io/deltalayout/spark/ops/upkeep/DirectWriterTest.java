@@ -24,7 +24,7 @@ class DirectWriterTest {
     db.assertRefuses("UPDATE t SET id = nullif(id, 1)").hasStackTraceContaining("NOT_NULL");
     db.assertRefuses("UPDATE t SET s.x = nullif(s.x, 1)").hasStackTraceContaining("NOT_NULL");
     db.assertRefuses(
-            "MERGE INTO t USING range(2) n ON t.id = n.id WHEN MATCHED THEN UPDATE SET code = 'abc'")
+            "MERGE INTO t USING (SELECT 1 id) n ON t.id = n.id WHEN MATCHED THEN UPDATE SET code = 'abc'")
         .hasStackTraceContaining("EXCEED");
     assertThat(db.version("t")).isEqualTo(2);
   }

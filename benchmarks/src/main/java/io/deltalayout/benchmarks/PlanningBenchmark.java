@@ -1,0 +1,65 @@
+package io.deltalayout.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * Plans each operation on a log of a million files in 10,000 partitions. Run it with {@code
+ * -Xmx2g}.
+ */
+public final class PlanningBenchmark {
+  private static final int FILES = (int) Math.round(1_000_000 * Bench.SCALE);
+  private static final int DAYS = 10_000;
+
+  private static final List<String> STATEMENTS =
+      List.of(
+          "SELECT count(*) FROM layout_partitions('$d')",
+          "DRY RUN COPY PARTITIONS FROM $d TO $e",
+          "DRY RUN ALTER TABLE $t EXPIRE PARTITIONS",
+          "DRY RUN OPTIMIZE $d ZORDER BY (ts, user_id)",
+          "SELECT * FROM layout_clustering('$d')",
+          "SELECT count(*) FROM layout_partitions('$t')",
+          "SELECT * FROM layout_advice('$t')",
+          "DRY RUN SELECT * FROM $d",
+          "SELECT count(*) FROM layout_storage_sets('$t')",
+          "DRY RUN OPTIMIZE $t");
+
+  private PlanningBenchmark() {}
+
+  public static void main(String[] arguments) throws IOException {
+    try (Bench bench = Bench.open()) {
+      // Delta replays each of these in one task's memory.
+      Stream.of(bench.stock(), bench.layout())
+          .forEach(spark -> spark.conf().set("spark.databricks.delta.snapshotPartitions", 50));
+      Path table = EventLog.write(bench, FILES, DAYS);
+      String name = Bench.name(table);
+      String day = Bench.name(Path.of(table + "$20240102"));
+      String empty = Bench.name(bench.newFolder());
+      bench
+          .layout()
+          .sql(
+              "CREATE TABLE %s USING delta PARTITIONED BY (day) AS SELECT * FROM %s LIMIT 0"
+                  .formatted(empty, name));
+      // The log's days begin in 2024, so the first hundred or so of them have expired.
+      long age = ChronoUnit.DAYS.between(LocalDate.of(2024, 4, 10), LocalDate.now(ZoneOffset.UTC));
+      bench
+          .layout()
+          .sql(
+              "ALTER TABLE %s SET TBLPROPERTIES (layout.partitionExpiration = '%s days')"
+                  .formatted(name, age));
+      System.out.printf(
+          Locale.ROOT, "%n### Planning on %,d files%n%n| Statement | Time |%n|---|--:|%n", FILES);
+      for (String statement : STATEMENTS) {
+        String sql = statement.replace("$t", name).replace("$e", empty).replace("$d", day);
+        double seconds = Timing.seconds(() -> bench.layout().sql(sql).collect());
+        System.out.printf(Locale.ROOT, "| `%s` | %.1f s |%n", statement, seconds);
+      }
+    }
+  }
+}
