@@ -1,13 +1,14 @@
 package io.deltalayout.benchmarks;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Plans each operation on a log of a million files in 10,000 partitions. Run it with {@code
@@ -34,10 +35,14 @@ public final class PlanningBenchmark {
 
   public static void main(String[] arguments) throws IOException {
     try (Bench bench = Bench.open()) {
-      // Delta replays each of these in one task's memory.
-      Stream.of(bench.stock(), bench.layout())
-          .forEach(spark -> spark.conf().set("spark.databricks.delta.snapshotPartitions", 50));
+      // Without these, Delta cannot hold the log's state in so small a heap.
+      for (SparkSession spark : List.of(bench.stock(), bench.layout())) {
+        spark.conf().set("spark.databricks.delta.snapshotPartitions", 50);
+        spark.conf().set("spark.databricks.delta.snapshotCache.storageLevel", "DISK_ONLY");
+      }
       Path table = EventLog.write(bench, FILES, DAYS);
+      // A copy looks at which volume its source is on.
+      Files.createDirectory(table.resolve("day=2024-01-02"));
       String name = Bench.name(table);
       String day = Bench.name(Path.of(table + "$20240102"));
       String empty = Bench.name(bench.newFolder());

@@ -6,7 +6,6 @@ import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.spark.ops.parquet.DataFolder;
-import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.DataFile;
 import java.util.ArrayList;
@@ -82,15 +81,7 @@ final class BatchRewriter {
     List<LiveFile> added = new ArrayList<>();
     for (DataFolder.Output file : outputs) {
       // The old partition values: Delta's writer reads a timestamp back from a folder's local time.
-      AddFile action =
-          DeltaShim.addFile(
-              file.path(),
-              inputs.get(0).action().partitionValues(),
-              file.bytes(),
-              file.modifiedAtMillis(),
-              false,
-              file.stats(),
-              Scala.map(tags));
+      AddFile action = file.added(inputs.get(0).action().partitionValues(), tags, false);
       added.add(
           new LiveFile(
               action,

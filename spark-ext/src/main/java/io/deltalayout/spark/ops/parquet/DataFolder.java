@@ -1,11 +1,15 @@
 package io.deltalayout.spark.ops.parquet;
 
 import io.deltalayout.parquet.WrittenFile;
+import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.shim.DeltaShim;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.delta.actions.AddFile;
 
 /**
  * Where new data files go.
@@ -16,7 +20,15 @@ import org.apache.hadoop.fs.Path;
 public record DataFolder(String root, String prefix) implements Serializable {
   /** A new file, by its path as the log spells it. */
   public record Output(String path, long bytes, long modifiedAtMillis, String stats)
-      implements Serializable {}
+      implements Serializable {
+    public AddFile added(
+        scala.collection.immutable.Map<String, String> partitionValues,
+        Map<String, String> tags,
+        boolean dataChange) {
+      return DeltaShim.addFile(
+          path, partitionValues, bytes, modifiedAtMillis, dataChange, stats, Scala.map(tags));
+    }
+  }
 
   /** Beside an old file, unless that lies outside the table or where VACUUM does not look. */
   public static DataFolder beside(String root, String oldPath) {

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -44,8 +47,8 @@ import org.apache.spark.util.Utils;
 import scala.Tuple2;
 
 /**
- * Writes the rows of each old file as one new file, with our own encoder. Delta's writer would need
- * a task for each file, and takes about twice as long for each row.
+ * Writes the files of a statement with our own encoder. Delta's writer would need a task for each
+ * file, and takes about twice as long for each row.
  */
 final class DirectWriter {
   /** Delta's plan carries each row's id and commit version, as two more columns. */
@@ -139,22 +142,39 @@ final class DirectWriter {
   }
 
   /**
-   * Runs the write.
+   * Writes a successor for each old file.
    *
    * @param rows has file {@code i} in partition {@code i}
    */
-  List<FileAction> write(Dataset<Row> rows) {
+  List<FileAction> replace(Dataset<Row> rows) {
     RDD<InternalRow> byFile = txn.forWriting(rows).run().get();
     if (byFile.getNumPartitions() != files.count() && byFile.getNumPartitions() != 0) {
       throw new IllegalStateException("Spark did not keep one partition for each file.");
     }
+    return write(byFile, files::folderOf, files::inFewerTasks, files::successor);
+  }
+
+  /** Adds a file for each partition of the rows, to a table that is not partitioned. */
+  List<FileAction> add(Dataset<Row> rows) {
+    return write(
+        txn.forWriting(rows).run().get(),
+        file -> files.folderOf(0),
+        UnaryOperator.identity(),
+        (file, output) -> output.added(Scala.map(Map.<String, String>of()), Map.of(), true));
+  }
+
+  private List<FileAction> write(
+      RDD<InternalRow> byFile,
+      IntFunction<DataFolder> folder,
+      UnaryOperator<RDD<byte[]>> inTasks,
+      BiFunction<Integer, DataFolder.Output, FileAction> action) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(byFile.sparkContext());
     Broadcast<SerializableConfiguration> hadoop =
         context.broadcast(new SerializableConfiguration(rules.hadoop()));
     String root = files.table().location();
     String[] prefixes =
-        IntStream.range(0, files.count())
-            .mapToObj(file -> files.folderOf(file).prefix().intern())
+        IntStream.range(0, byFile.getNumPartitions())
+            .mapToObj(file -> folder.apply(file).prefix().intern())
             .toArray(String[]::new);
     RowsToFile shared = task;
     // As bytes, because the application may have chosen Kryo, which cannot serialize a record.
@@ -171,10 +191,10 @@ final class DirectWriter {
     try {
       List<FileAction> written = new ArrayList<>();
       for (byte[] bytes :
-          JavaRDD.fromRDD(files.inFewerTasks(outputs.rdd()), outputs.classTag()).collect()) {
+          JavaRDD.fromRDD(inTasks.apply(outputs.rdd()), outputs.classTag()).collect()) {
         Tuple2<Integer, DataFolder.Output> output =
             Utils.deserialize(bytes, DirectWriter.class.getClassLoader());
-        written.add(files.successor(output._1(), output._2()));
+        written.add(action.apply(output._1(), output._2()));
       }
       return written;
     } finally {

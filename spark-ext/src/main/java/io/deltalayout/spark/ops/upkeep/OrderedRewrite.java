@@ -156,7 +156,7 @@ final class OrderedRewrite {
             : rows.filter(functions.when(isStray, countAndDrop).otherwise(true));
     List<FileAction> written =
         direct.isPresent()
-            ? direct.get().write(data.apply(staying))
+            ? direct.get().replace(data.apply(staying))
             : files.handTagsTo(writer.apply(groupedByFolder(staying)));
 
     boolean leftChanges = direct.isPresent() && hasChangeFeed;
@@ -192,7 +192,15 @@ final class OrderedRewrite {
   }
 
   private List<FileAction> write(NewFiles rows) {
-    return rows.isEmpty() ? List.of() : writer.apply(rows.rows());
+    if (rows.isEmpty()) {
+      return List.of();
+    }
+    Dataset<Row> laidOut = rows.rows();
+    Optional<DirectWriter> ours =
+        partitionColumns.isEmpty() && !hasChangeFeed
+            ? DirectWriter.of(txn, files, laidOut)
+            : Optional.empty();
+    return ours.map(direct -> direct.add(laidOut)).orElseGet(() -> writer.apply(laidOut));
   }
 
   private LogicalPlan over(LogicalPlan rows) {

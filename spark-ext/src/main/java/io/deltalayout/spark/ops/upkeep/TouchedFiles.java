@@ -6,7 +6,6 @@ import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.ops.parquet.DataFolder;
-import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
@@ -136,14 +135,7 @@ final class TouchedFiles {
   /** The action for what was written in place of file {@code file}, with its partition and tags. */
   AddFile successor(int file, DataFolder.Output written) {
     DataFile old = files.get(file);
-    return DeltaShim.addFile(
-        written.path(),
-        partitionValues(old),
-        written.bytes(),
-        written.modifiedAtMillis(),
-        true,
-        written.stats(),
-        Scala.map(FileTags.inherited(List.of(old))));
+    return written.added(partitionValues(old), FileTags.inherited(List.of(old)), true);
   }
 
   String location(int file) {

@@ -26,6 +26,7 @@ class DmlDifferentialTest {
         Arguments.of(0, "", true, "layout.clustering = true"),
         Arguments.of(3, "PARTITIONED BY (p)", true, MAPPED),
         Arguments.of(6, "", true, VECTORS + ", " + MAPPED),
+        Arguments.of(18, "", false, VECTORS + ", " + MAPPED),
         Arguments.of(12, "PARTITIONED BY (p)", false, "delta.autoOptimize.optimizeWrite = true"));
   }
 
