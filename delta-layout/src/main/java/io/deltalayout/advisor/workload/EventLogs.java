@@ -26,6 +26,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.xerial.snappy.SnappyError;
 import org.xerial.snappy.SnappyInputStream;
 
 /** Reads a workload from the file scans in Spark's event logs. */
@@ -100,9 +101,10 @@ public final class EventLogs {
           readQuery(line, name + ", line " + number);
         }
       }
-    } catch (IOException cutOff) {
+    } catch (IOException | IndexOutOfBoundsException | SnappyError broken) {
       // The log of an application that is running, or was killed, ends in the middle of a block.
-      unparsed.add("%s: cut off after line %s".formatted(name, number));
+      // LZF and Snappy answer a garbled one with the other two.
+      unparsed.add("%s: cut off or damaged after line %s".formatted(name, number));
     }
   }
 
