@@ -41,7 +41,7 @@ class CopySchemaTest {
         "c CHAR(3), m MAP<STRING, BIGINT>, X ARRAY<STRUCT<a: BIGINT, z: INT, b: INT>>, n INT",
         "");
     db.run(
-        "INSERT INTO s VALUES ('7', array(named_struct('b', 2, 'a', 1), NULL), map(1, 2), 'c', 1), ('x', NULL, NULL, NULL, 2)");
+        "INSERT INTO s VALUES ('7', CAST(array(struct(2, 1), NULL) AS ARRAY<STRUCT<b: INT, a: INT>>), map(1, 2), 'c', 1), ('x', NULL, NULL, NULL, 2)");
 
     db.assertRefuses("COPY PARTITIONS FROM s TO t").hasMessageContaining("CAST_INVALID_INPUT");
     db.assertRefuses("COPY PARTITIONS FROM s TO t " + on("fail")).hasMessageContaining("x.z");

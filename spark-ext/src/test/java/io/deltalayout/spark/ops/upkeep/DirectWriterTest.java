@@ -53,6 +53,19 @@ class DirectWriterTest {
   }
 
   @Test
+  void filesThatShareATaskStayApartAndLoseOnlyTheRowsThatMove() {
+    db.run(
+        "CREATE TABLE t USING delta PARTITIONED BY (p) TBLPROPERTIES (layout.timeColumn = 'ts') AS SELECT id, timestamp_seconds(id) ts, id DIV 50 p FROM range(0, 200, 1, 20)",
+        "UPDATE t SET p = IF(id = 5, 9, p), ts = IF(id = 195, timestamp_seconds(0), ts)");
+
+    assertThat(db.rows("SELECT p, min(id), count(*) FROM t GROUP BY p, _metadata.file_path"))
+        .hasSize(22)
+        .contains("9 | 5 | 1", "3 | 195 | 1", "0 | 0 | 9", "3 | 190 | 9")
+        .filteredOn(file -> file.endsWith("0 | 10"))
+        .hasSize(18);
+  }
+
+  @Test
   void aLimitOnRowsPerFileIsKept() {
     db.run(
         "CREATE TABLE t USING delta AS SELECT * FROM range(0, 40, 1, 2)",
