@@ -3,8 +3,6 @@ package io.deltalayout.benchmarks;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +12,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
-import org.apache.spark.sql.delta.catalog.DeltaCatalog;
 import org.apache.spark.sql.functions;
 
 /**
@@ -22,7 +19,7 @@ import org.apache.spark.sql.functions;
  * size. Both are timed as whole processes, from start to exit.
  */
 public final class AdvisorBenchmark {
-  private static final Path BIN = Path.of(System.getProperty("project.root"), "bin");
+
   private static final int SMALL_TABLE_FILES = 120;
   private static final int MOST_DAYS = 1_000;
 
@@ -30,7 +27,7 @@ public final class AdvisorBenchmark {
 
   public static void main(String[] arguments) throws IOException {
     try (Bench bench = Bench.open()) {
-      output(advise("--help"));
+      Processes.output(advise("--help"));
       Timing.heading("Advisor");
       for (int files : new int[] {(int) Math.round(1_000_000 * Bench.SCALE), SMALL_TABLE_FILES}) {
         compare(files, EventLog.write(bench, files, MOST_DAYS));
@@ -40,11 +37,15 @@ public final class AdvisorBenchmark {
 
   private static void compare(int files, Path table) throws IOException {
     List<String> printed = new ArrayList<>();
-    double spark = Timing.median(() -> sparkSizes(table), job -> printed.add(output(job)));
+    double spark =
+        Timing.median(
+            () -> Processes.peer(SparkSizes.class, "7g", table.toString()),
+            job -> printed.add(Processes.output(job)));
     String sums = printed.get(0).strip();
     double ours =
         Timing.median(
-            () -> advise(table.toString(), "--format", "json"), job -> printed.add(0, output(job)));
+            () -> advise(table.toString(), "--format", "json"),
+            job -> printed.add(0, Processes.output(job)));
     JsonNode report = new ObjectMapper().readTree(printed.get(0)).at("/tables/0");
     String totals =
         Stream.of("partitionCount", "totalFiles", "totalBytes")
@@ -62,34 +63,7 @@ public final class AdvisorBenchmark {
   }
 
   private static ProcessBuilder advise(String... arguments) {
-    ProcessBuilder process = new ProcessBuilder(BIN.resolve("advise").toString());
-    process.command().addAll(List.of(arguments));
-    process.environment().put("DELTA_LAYOUT_JAVA_OPTS", "-Xmx1g");
-    return process;
-  }
-
-  private static ProcessBuilder sparkSizes(Path table) {
-    return new ProcessBuilder(
-        "java",
-        "@" + BIN.resolve("spark.jvmopts"),
-        "-Xmx7g",
-        "-cp",
-        System.getProperty("java.class.path"),
-        SparkSizes.class.getName(),
-        table.toString());
-  }
-
-  private static String output(ProcessBuilder command) {
-    try {
-      Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
-      String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(command.command().get(0) + " failed");
-      }
-      return output;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Processes.ours("advise", "1g", arguments);
   }
 
   /** The peer. It prints how many partitions, files and bytes the table has. */
@@ -97,16 +71,7 @@ public final class AdvisorBenchmark {
     private SparkSizes() {}
 
     public static void main(String[] arguments) {
-      int cores = Runtime.getRuntime().availableProcessors();
-      SparkSession spark =
-          SparkSession.builder()
-              .master("local[" + cores + "]")
-              .withExtensions(new io.delta.sql.DeltaSparkSessionExtension())
-              .config("spark.sql.catalog.spark_catalog", DeltaCatalog.class.getName())
-              .config("spark.sql.shuffle.partitions", 2L * cores)
-              .config("spark.databricks.delta.snapshotPartitions", cores)
-              .config("spark.ui.enabled", "false")
-              .getOrCreate();
+      SparkSession spark = Bench.stockAlone();
       List<Row> partitions =
           DeltaLog.forTable(spark, arguments[0])
               .unsafeVolatileSnapshot()

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
@@ -44,20 +45,30 @@ final class Bench implements AutoCloseable {
   SparkSession start(Class<?> catalog, Function1<SparkSessionExtensions, BoxedUnit> extensions) {
     SparkSession.clearActiveSession();
     SparkSession.clearDefaultSession();
+    return builder(catalog, extensions)
+        .config("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
+        .getOrCreate();
+  }
+
+  /** For a peer that runs in a process of its own. */
+  static SparkSession stockAlone() {
+    return builder(DeltaCatalog.class, new DeltaSparkSessionExtension()).getOrCreate();
+  }
+
+  private static SparkSession.Builder builder(
+      Class<?> catalog, Function1<SparkSessionExtensions, BoxedUnit> extensions) {
     int cores = Runtime.getRuntime().availableProcessors();
     return SparkSession.builder()
         .master("local[" + cores + "]")
         .withExtensions(extensions)
         .config("spark.sql.catalog.spark_catalog", catalog.getName())
-        .config("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
         .config("spark.sql.session.timeZone", "UTC")
         // The defaults of 200 and 50 suit a cluster, and here would only slow the peers down.
         .config("spark.sql.shuffle.partitions", 2L * cores)
         .config("spark.databricks.delta.snapshotPartitions", cores)
         .config("spark.hadoop.parquet.hadoop.vectored.io.enabled", "false")
         .config("spark.ui.enabled", "false")
-        .config("spark.sql.legacy.allowHashOnMapType", "true")
-        .getOrCreate();
+        .config("spark.sql.legacy.allowHashOnMapType", "true");
   }
 
   /** Also makes the session the active one, which is where Delta looks for its settings. */
@@ -91,6 +102,24 @@ final class Bench implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Times stock's work and ours in turns, each on a fresh copy, and checks that they agree. */
+  void compareOnCopies(String work, Path source, Consumer<Path> stocks, Consumer<Path> ours) {
+    double[] stockSeconds = new double[Timing.RUNS];
+    double[] ourSeconds = new double[Timing.RUNS];
+    for (int run = 0; run < Timing.RUNS; run++) {
+      Path stockTable = copyOf(source);
+      Path ourTable = copyOf(source);
+      stockSeconds[run] = Timing.seconds(() -> stocks.accept(stockTable));
+      ourSeconds[run] = Timing.seconds(() -> ours.accept(ourTable));
+      if (run == 0) {
+        requireSameRows(ourTable, stockTable);
+      }
+      delete(stockTable);
+      delete(ourTable);
+    }
+    Timing.report(work, "Delta", Timing.median(stockSeconds), Timing.median(ourSeconds), "s");
   }
 
   static void delete(Path folder) {

@@ -4,10 +4,7 @@ import io.delta.tables.DeltaTable;
 import io.deltalayout.spark.DeltaLayout;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -71,32 +68,21 @@ public final class BreadthBenchmark {
   public static void main(String[] arguments) throws IOException {
     try (Bench bench = Bench.open()) {
       Path warmUp = CompactionBenchmark.twoDays(bench);
-      WORK.forEach(work -> compare(bench, work, warmUp));
+      for (Work work : WORK) {
+        work.stock().run(bench.stock(), bench.copyOf(warmUp), warmUp);
+        work.ours().run(bench.layout(), bench.copyOf(warmUp), warmUp);
+      }
       Timing.heading("Everyday work");
       for (Workload workload : Workload.chosen("wide", "nested", "strings", "many-files", "tiny")) {
         Path source = workload.write(bench);
         for (Work work : WORK) {
-          double[] seconds = compare(bench, work, source);
-          Timing.report(workload.name() + ": " + work.name(), "Delta", seconds[0], seconds[1], "s");
+          bench.compareOnCopies(
+              workload.name() + ": " + work.name(),
+              source,
+              table -> work.stock().run(bench.stock(), table, source),
+              table -> work.ours().run(bench.layout(), table, source));
         }
       }
     }
-  }
-
-  /** Stock's seconds, then ours. */
-  private static double[] compare(Bench bench, Work work, Path source) {
-    Deque<Path> tables = new ArrayDeque<>();
-    Supplier<Path> copy =
-        () -> {
-          tables.push(bench.copyOf(source));
-          return tables.getFirst();
-        };
-    double[] seconds = {
-      Timing.median(copy, table -> work.stock().run(bench.stock(), table, source)),
-      Timing.median(copy, table -> work.ours().run(bench.layout(), table, source))
-    };
-    bench.requireSameRows(tables.getFirst(), tables.getLast());
-    tables.forEach(Bench::delete);
-    return seconds;
   }
 }

@@ -1,7 +1,7 @@
 package io.deltalayout.benchmarks;
 
+import io.deltalayout.LayoutException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -29,7 +29,9 @@ public final class PlanningBenchmark {
           "SELECT * FROM layout_advice('$t')",
           "DRY RUN SELECT * FROM $d",
           "SELECT count(*) FROM layout_storage_sets('$t')",
-          "DRY RUN OPTIMIZE $t");
+          "DRY RUN OPTIMIZE $t",
+          "ALTER TABLE $t UNSET TBLPROPERTIES (layout.partitionExpiration)",
+          "DRY RUN ALTER TABLE $t PARTITIONED BY (days(ts))");
 
   private PlanningBenchmark() {}
 
@@ -41,8 +43,7 @@ public final class PlanningBenchmark {
         spark.conf().set("spark.databricks.delta.snapshotCache.storageLevel", "DISK_ONLY");
       }
       Path table = EventLog.write(bench, FILES, DAYS);
-      // A copy looks at which volume its source is on.
-      Files.createDirectory(table.resolve("day=2024-01-02"));
+
       String name = Bench.name(table);
       String day = Bench.name(Path.of(table + "$20240102"));
       String empty = Bench.name(bench.newFolder());
@@ -59,11 +60,22 @@ public final class PlanningBenchmark {
               "ALTER TABLE %s SET TBLPROPERTIES (layout.partitionExpiration = '%s days')"
                   .formatted(name, age));
       System.out.printf(
-          Locale.ROOT, "%n### Planning on %,d files%n%n| Statement | Time |%n|---|--:|%n", FILES);
+          Locale.ROOT,
+          "%n### Planning on %,d files%n%n| Statement | Time | Refusal |%n|---|--:|---|%n",
+          FILES);
       for (String statement : STATEMENTS) {
         String sql = statement.replace("$t", name).replace("$e", empty).replace("$d", day);
-        double seconds = Timing.seconds(() -> bench.layout().sql(sql).collect());
-        System.out.printf(Locale.ROOT, "| `%s` | %.1f s |%n", statement, seconds);
+        StringBuilder refusal = new StringBuilder();
+        double seconds =
+            Timing.seconds(
+                () -> {
+                  try {
+                    bench.layout().sql(sql).collect();
+                  } catch (LayoutException e) {
+                    refusal.append(e.getMessage());
+                  }
+                });
+        System.out.printf(Locale.ROOT, "| `%s` | %.1f s | %s |%n", statement, seconds, refusal);
       }
     }
   }

@@ -14,6 +14,7 @@ import io.deltalayout.advisor.workload.Workload;
 import io.deltalayout.log.TableFinder;
 import io.deltalayout.log.TableLog;
 import io.deltalayout.report.Report;
+import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.TableInfo;
 import java.io.File;
 import java.io.IOException;
@@ -62,6 +63,7 @@ import picocli.CommandLine.Parameters;
 public final class Advise implements Callable<Integer> {
   private static final int FINDINGS = 1;
   private static final int ERROR = 2;
+  private static final long MOST_QUERY_BYTES = 32 * ByteSize.MB;
 
   enum Format {
     TEXT,
@@ -222,6 +224,11 @@ public final class Advise implements Callable<Integer> {
   }
 
   private static String text(File file) {
+    if (file.length() > MOST_QUERY_BYTES) {
+      throw new LayoutException(
+          "%s holds %s of queries, and the limit is %s. Give a sample of them."
+              .formatted(file, ByteSize.format(file.length()), ByteSize.format(MOST_QUERY_BYTES)));
+    }
     try {
       return Files.readString(file.toPath());
     } catch (CharacterCodingException e) {

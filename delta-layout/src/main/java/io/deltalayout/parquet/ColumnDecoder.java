@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.Unreadable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -64,8 +65,7 @@ final class ColumnDecoder {
     this.entries = entries;
   }
 
-  static DecodedColumn decode(ParquetFiles files, FileSchema.Leaf leaf, Workspace workspace)
-      throws IOException {
+  static DecodedColumn decode(ParquetFiles files, FileSchema.Leaf leaf, Workspace workspace) {
     Size size = Size.of(files, leaf);
     DecodedColumn column =
         new DecodedColumn(
@@ -84,6 +84,10 @@ final class ColumnDecoder {
             }
           }
         }
+      } catch (ValueStore.Overflow ours) {
+        throw ours;
+      } catch (IOException | RuntimeException e) {
+        throw Unreadable.dataFile(source.file().path(), e);
       }
       entries = decoder.entries;
     }

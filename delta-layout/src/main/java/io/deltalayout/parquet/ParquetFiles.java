@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.Unreadable;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
 import java.io.IOException;
@@ -73,6 +74,8 @@ public final class ParquetFiles {
       Source source;
       try (ParquetFileReader reader = ParquetFileReader.open(file, options)) {
         source = new Source(entry, file, reader.getFooter());
+      } catch (IOException | RuntimeException e) {
+        throw Unreadable.dataFile(path, e);
       }
       long chunks = source.footer.getBlocks().stream().mapToLong(b -> b.getColumns().size()).sum();
       if (!isPlain(source) || !workspace.reserve(chunks * FOOTER_BYTES_PER_CHUNK)) {

@@ -100,7 +100,7 @@ public final class Reorderer {
         FIXED_BYTES + rows * Integer.BYTES + Math.max(peak, ordering) + pages * BYTES_PER_PAGE);
   }
 
-  private void loadFilesThatFit() throws IOException {
+  private void loadFilesThatFit() {
     for (ParquetFiles.Source source : files.sources()) {
       long bytes = source.file().getLength();
       // With a column's share this large, one request for each costs little.
@@ -112,8 +112,7 @@ public final class Reorderer {
     }
   }
 
-  private RowOrder order(List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells)
-      throws IOException {
+  private RowOrder order(List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells) {
     int rows = (int) files.rows();
     long[][] keys = new long[keyColumns.size()][];
     for (int i = 0; i < keys.length; i++) {

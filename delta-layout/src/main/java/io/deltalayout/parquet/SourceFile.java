@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.Unreadable;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -25,11 +26,17 @@ final class SourceFile implements InputFile {
     this.fileSystem = path.getFileSystem(hadoop);
   }
 
+  Path path() {
+    return path;
+  }
+
   /** Reads the file once, to spare the storage a request for each column. */
-  void load() throws IOException {
+  void load() {
     byte[] bytes = new byte[Math.toIntExact(length)];
     try (FSDataInputStream in = fileSystem.open(path)) {
       in.readFully(bytes);
+    } catch (IOException e) {
+      throw Unreadable.dataFile(path, e);
     }
     contents = bytes;
   }

@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.WritingFileSystem;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.fs.FileStatus;
@@ -28,7 +29,7 @@ record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
       Contents contents)
       throws IOException {
     Path path = workspace.newDataFile();
-    TargetFile file = new TargetFile(path, path.getFileSystem(workspace.hadoop()));
+    TargetFile file = new TargetFile(path, WritingFileSystem.of(path, workspace.hadoop()));
     ParquetProperties defaults = ParquetProperties.builder().build();
     try (ParquetFileWriter writer =
         new ParquetFileWriter(file, schema, ParquetFileWriter.Mode.CREATE, 0, 0, null, defaults)) {

@@ -1,5 +1,6 @@
 package io.deltalayout.storage;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -35,14 +36,20 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
    * Copies a file to a new name, creating its folder. The copy's modification time is now, so that
    * VACUUM spares it until it is committed.
    *
+   * @param bytes its length according to the log
    * @throws FileNotFoundException if the source is gone
    */
-  public Method copy(Path source, Path target) throws IOException {
+  public Method copy(Path source, long bytes, Path target) throws IOException {
+    FileSystem sourceFiles = source.getFileSystem(hadoop);
+    long found = sourceFiles.getFileStatus(source).getLen();
+    if (found < bytes) {
+      throw Unreadable.dataFile(
+          source, new EOFException("it ends after %s of its %s bytes".formatted(found, bytes)));
+    }
     if (linksBetween(source, target) && HardLinks.tryLink(source, target, hadoop)) {
       return Method.LINK;
     }
-    FileSystem sourceFiles = source.getFileSystem(hadoop);
-    FileSystem targetFiles = target.getFileSystem(hadoop);
+    FileSystem targetFiles = WritingFileSystem.of(target, hadoop);
     if (isOnS3(source)
         && isOnS3(target)
         && S3Copy.tryCopy(sourceFiles, source, targetFiles, target)) {

@@ -2,6 +2,7 @@ package io.deltalayout.storage;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -24,13 +25,17 @@ final class HardLinks {
   }
 
   static boolean sameVolume(Path source, Path targetFolder) throws IOException {
-    return Files.getFileStore(local(source.getParent()))
-        .equals(Files.getFileStore(local(targetFolder)));
+    return volume(source).equals(volume(targetFolder));
+  }
+
+  /** A file that is gone is reported by whoever opens it. */
+  private static FileStore volume(Path path) throws IOException {
+    return Files.exists(local(path)) ? Files.getFileStore(local(path)) : volume(path.getParent());
   }
 
   /** False if the system refuses, as it does across volumes and for another user's file. */
   static boolean tryLink(Path source, Path target, Configuration hadoop) throws IOException {
-    FileSystem files = target.getFileSystem(hadoop);
+    FileSystem files = WritingFileSystem.of(target, hadoop);
     if (!Files.isDirectory(local(target.getParent()))) {
       files.mkdirs(target.getParent());
     }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.deltalayout.advisor.GeneratedLog;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.RandomAccessFile;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,6 +115,18 @@ class AdviseTest {
     assertThat(json.at("/tables/0/findings/0/evidence/totalBytes").asLong()).isEqualTo(5000 * MB);
     assertThat(json.at("/tables/0/findings/0/fix").asText())
         .isEqualTo("ALTER TABLE delta.`file:" + bad + "` NOT PARTITIONED");
+  }
+
+  @Test
+  void aHugeFileIsNotRead() throws IOException {
+    Path huge = folder.resolve("huge");
+    try (RandomAccessFile sparse = new RandomAccessFile(huge.toFile(), "rw")) {
+      sparse.setLength(3 * GB);
+    }
+
+    assertRefused(Run.advise(healthy(), "--queries", huge), "3.0 GB", "the limit is 32");
+    assertThat(Run.advise(healthy(), "--event-log", huge).out().replaceAll("\\s+", " "))
+        .contains("huge: not a Spark event log");
   }
 
   @Test

@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +28,16 @@ class TimePartitionTest {
     assertThat(TimePartition.parse(partition.id(), unit)).contains(partition);
     assertThat(partition.start().orElseThrow().toInstant(ZoneOffset.UTC)).isBeforeOrEqualTo(time);
     assertThat(partition.end().orElseThrow()).isAfter(time);
+  }
+
+  @Property(seed = "1", tries = 3000)
+  void noPartitionHasASecondSpelling(
+      @ForAll @Chars({'0', '1', '2', '3', '-', '+', ' '}) @StringLength(min = 4, max = 10)
+          String id) {
+    for (PartitionUnit unit : PartitionUnit.values()) {
+      assertThat(TimePartition.parse(id, unit).map(TimePartition::id))
+          .isIn(Optional.empty(), Optional.of(id));
+    }
   }
 
   @ParameterizedTest

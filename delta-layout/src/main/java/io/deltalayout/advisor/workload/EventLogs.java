@@ -39,6 +39,8 @@ public final class EventLogs {
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
               .build());
 
+  private static final int FIRST_KEY_CHARS = 64;
+
   private static final String QUERY_START = "SparkListenerSQLExecutionStart\"";
 
   /** Delta reads its own log through file scans too. */
@@ -93,11 +95,13 @@ public final class EventLogs {
     try (BufferedReader lines =
         new BufferedReader(
             new InputStreamReader(decompressed(name, bytes), StandardCharsets.UTF_8))) {
+      if (!startsWithEvent(lines)) {
+        unparsed.add(name + ": not a Spark event log");
+        return;
+      }
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (++number == 1 && !line.contains("\"Event\"")) {
-          unparsed.add(name + ": not a Spark event log");
-          return;
-        } else if (line.contains(QUERY_START)) {
+        number++;
+        if (line.contains(QUERY_START)) {
           readQuery(line, name + ", line " + number);
         }
       }
@@ -106,6 +110,15 @@ public final class EventLogs {
       // LZF and Snappy answer a garbled one with the other two.
       unparsed.add("%s: cut off or damaged after line %s".formatted(name, number));
     }
+  }
+
+  /** Looks at a few characters only, since another kind of file may be one endless line. */
+  private static boolean startsWithEvent(BufferedReader lines) throws IOException {
+    char[] start = new char[FIRST_KEY_CHARS];
+    lines.mark(start.length);
+    int length = lines.read(start);
+    lines.reset();
+    return length < 0 || new String(start, 0, length).contains("\"Event\"");
   }
 
   private static InputStream decompressed(String name, InputStream bytes) throws IOException {

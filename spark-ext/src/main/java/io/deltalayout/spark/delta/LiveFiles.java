@@ -55,7 +55,12 @@ public final class LiveFiles {
    */
   public static List<LiveFile> list(
       SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
-    return files(spark, snapshot, partitionFilters, rows -> rows.collectAsList().stream()).toList();
+    return files(
+            spark,
+            snapshot,
+            partitionFilters,
+            rows -> ListingLimit.check(snapshot, rows).collectAsList().stream())
+        .toList();
   }
 
   /** For a summary: the driver holds only a part of the checkpoint at a time. */

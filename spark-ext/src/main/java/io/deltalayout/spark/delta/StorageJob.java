@@ -1,5 +1,6 @@
 package io.deltalayout.spark.delta;
 
+import io.deltalayout.LayoutException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -44,6 +45,11 @@ public final class StorageJob {
         results.add(Utils.deserialize(bytes, StorageJob.class.getClassLoader()));
       }
       return results;
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      if (e.getCause() instanceof LayoutException ours) {
+        throw ours;
+      }
+      throw e;
     } finally {
       shared.destroy(false);
     }

@@ -63,4 +63,17 @@ class LiveFilesTest {
         .map(file -> file.file().partition().values().get(0))
         .containsExactlyInAnyOrder("2", "2", "3", "5");
   }
+
+  @Test
+  void refusesMoreFilesThanTheDriverCanHold() {
+    db.run(
+        "CREATE TABLE t (id BIGINT, p BIGINT) USING delta PARTITIONED BY (p) TBLPROPERTIES (delta.checkpointInterval = 1)",
+        "INSERT INTO t SELECT id, id FROM range(10)",
+        "SET spark.deltalayout.maxListingSize = 4kb");
+
+    db.assertRefuses("ALTER TABLE t NOT PARTITIONED")
+        .hasMessageContainingAll("The 10 selected files", "spark.driver.memory");
+    assertThat(db.rows("DRY RUN OPTIMIZE t FULL WHERE p < 3")).hasSize(3);
+    assertThat(db.rows("SELECT * FROM layout_partitions('t')")).hasSize(10);
+  }
 }

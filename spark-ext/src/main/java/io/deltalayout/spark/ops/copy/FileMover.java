@@ -43,7 +43,7 @@ public record FileMover(
    */
   public record Moved(String path, FileTransfer.Method method) implements Serializable {}
 
-  private record Task(URI source, String folder) implements Serializable {}
+  private record Task(URI source, long bytes, String folder) implements Serializable {}
 
   FileTransfer.Method expectedMethod(URI source) {
     FileTransfer transfer = new FileTransfer(hadoop, mayLink());
@@ -56,7 +56,9 @@ public record FileMover(
       return List.of();
     }
     List<Task> tasks =
-        orders.stream().map(order -> new Task(order.source(), folder(order))).toList();
+        orders.stream()
+            .map(order -> new Task(order.source(), order.bytes(), folder(order)))
+            .toList();
     // One file stands for all: they share a table's folder, unless it is a shallow clone.
     boolean links = expectedMethod(orders.get(0).source()) == FileTransfer.Method.LINK;
     long bytes = links ? 0 : orders.stream().mapToLong(Order::bytes).sum();
@@ -74,7 +76,7 @@ public record FileMover(
       Path target = new Path(new Path(table), name);
       return new Moved(
           name.toUri().toString(),
-          new FileTransfer(hadoop, mayLink).copy(new Path(task.source()), target));
+          new FileTransfer(hadoop, mayLink).copy(new Path(task.source()), task.bytes(), target));
     };
   }
 

@@ -1,17 +1,14 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.Footers;
 import io.deltalayout.spark.delta.LiveFile;
-import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -37,17 +34,12 @@ record Footer(String schemaJson, long rows) implements Serializable {
     return byPath;
   }
 
-  private static Footer read(URI file, Configuration hadoop) throws IOException {
-    Path path = new Path(file);
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(path, hadoop),
-            HadoopReadOptions.builder(hadoop, path).build())) {
-      StructType schema =
-          new ParquetToSparkSchemaConverter(SQLConf.get())
-              .convert(reader.getFileMetaData().getSchema());
-      // Most files share one schema, and a task's result then holds it once.
-      return new Footer(schema.json().intern(), reader.getRecordCount());
-    }
+  private static Footer read(URI file, Configuration hadoop) {
+    ParquetMetadata footer = Footers.read(file, hadoop);
+    StructType schema =
+        new ParquetToSparkSchemaConverter(SQLConf.get())
+            .convert(footer.getFileMetaData().getSchema());
+    // Most files share one schema, and a task's result then holds it once.
+    return new Footer(schema.json().intern(), Footers.rows(footer));
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.FileRows;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
@@ -33,13 +34,7 @@ final class SourceRows {
   /** Leaves out the columns that Delta's writer computes when they are absent. */
   static Dataset<Row> of(CopyJob job, List<PlannedFile> files) {
     Dataset<Row> rows =
-        job.source()
-            .deltaLog()
-            .createDataFrame(
-                job.source(),
-                Scala.seq(files.stream().map(file -> file.source().action()).toList()),
-                false,
-                Option.empty());
+        FileRows.of(job.source(), files.stream().map(file -> file.source().action()).toList());
     List<Column> columns = new ArrayList<>();
     for (StructField wanted : job.targetMetadata().schema().fields()) {
       Optional.ofNullable(job.newPartitionValues().get(wanted.name()))

@@ -1,15 +1,14 @@
 package io.deltalayout.spark.ops.optimize;
 
-import io.deltalayout.LayoutException;
 import io.deltalayout.cluster.Clustering;
 import io.deltalayout.cluster.FileSizes;
+import io.deltalayout.spark.delta.Settings;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableInfo;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
 
 /** The session's settings for OPTIMIZE: ours, and those of Delta's that we honour. */
 public record OptimizeSettings(SparkSession spark) {
@@ -25,22 +24,22 @@ public record OptimizeSettings(SparkSession spark) {
   }
 
   long budgetBytes() {
-    return size(BUDGET).orElse(Long.MAX_VALUE);
+    return Settings.size(spark, BUDGET).orElse(Long.MAX_VALUE);
   }
 
   long taskMemoryBytes() {
-    return size(TASK_MEMORY).orElse(Long.MAX_VALUE);
+    return Settings.size(spark, TASK_MEMORY).orElse(Long.MAX_VALUE);
   }
 
   /** Each commit costs about a second, and each batch ends by waiting for its slowest task. */
   long batchBytes(long targetBytes) {
     long busyCluster =
         16L * spark.sparkContext().defaultParallelism() * Math.min(targetBytes, ByteSize.TB);
-    return size(DELTA + "batchSize").orElse(Math.max(4 * ByteSize.GB, busyCluster));
+    return Settings.size(spark, DELTA + "batchSize").orElse(Math.max(4 * ByteSize.GB, busyCluster));
   }
 
   FileSizes fileSizes(TableInfo table, LongSupplier tableBytes, Optional<Long> askedFor) {
-    Optional<Long> sessionMax = size(DELTA + "maxFileSize");
+    Optional<Long> sessionMax = Settings.size(spark, DELTA + "maxFileSize");
     // Summing the table's size may take a job of its own.
     boolean bySize = sessionMax.isEmpty() && table.get(LayoutProperty.TARGET_FILE_SIZE).isEmpty();
     FileSizes sizes =
@@ -50,24 +49,11 @@ public record OptimizeSettings(SparkSession spark) {
                     FileSizes.targetBytes(table, bySize ? tableBytes.getAsLong() : 0, sessionMax)));
     return new FileSizes(
         sizes.targetBytes(),
-        Math.min(sizes.smallBelowBytes(), size(DELTA + "minFileSize").orElse(Long.MAX_VALUE)),
-        explicit(DELTA + "maxDeletedRowsRatio")
+        Math.min(
+            sizes.smallBelowBytes(),
+            Settings.size(spark, DELTA + "minFileSize").orElse(Long.MAX_VALUE)),
+        Settings.explicit(spark, DELTA + "maxDeletedRowsRatio")
             .map(Double::valueOf)
             .orElse(sizes.maxDeletedShare()));
-  }
-
-  /** Empty for a setting that is at its default because nobody set it. */
-  private Optional<String> explicit(String key) {
-    SQLConf conf = spark.sessionState().conf();
-    return conf.contains(key) ? Optional.of(conf.getConfString(key)) : Optional.empty();
-  }
-
-  private Optional<Long> size(String key) {
-    try {
-      return explicit(key).map(ByteSize::parse);
-    } catch (IllegalArgumentException e) {
-      throw new LayoutException(
-          "%s is '%s': %s.".formatted(key, spark.conf().get(key), e.getMessage()), e);
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.deltalayout.spark.ops.optimize;
 import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
+import io.deltalayout.spark.delta.FileRows;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Routes;
 import io.deltalayout.spark.delta.Scala;
@@ -37,7 +38,6 @@ final class RowRewriter {
   private static final String PLACE = "__layout_place";
   private static final String WITHIN = "__layout_within";
 
-  /** The seed of Spark's hash partitioning. */
   private final TableRef table;
 
   private final Snapshot snapshot;
@@ -68,9 +68,7 @@ final class RowRewriter {
     Scala.javaMap(user.conf().getAll()).forEach(conf::setConfString);
     // A merge that left many small files would be planned again for ever.
     conf.setConfString(SQLConf.MAX_RECORDS_PER_FILE().key(), "0");
-    // Skipping a file that cannot be read would drop its rows from the table.
-    conf.setConfString(SQLConf.IGNORE_CORRUPT_FILES().key(), "false");
-    conf.setConfString(SQLConf.IGNORE_MISSING_FILES().key(), "false");
+
     return session;
   }
 
@@ -79,11 +77,7 @@ final class RowRewriter {
     SparkSession.setActiveSession(spark);
     List<AddFile> actions = files.stream().map(LiveFile::action).toList();
     Dataset<Row> data =
-        RowTracking.preserveRowTrackingColumns(
-            snapshot
-                .deltaLog()
-                .createDataFrame(snapshot, Scala.seq(actions), false, Option.apply("Optimize")),
-            snapshot);
+        RowTracking.preserveRowTrackingColumns(FileRows.of(snapshot, actions), snapshot);
     CurveSpec curve = CurveSpec.of(goal, group);
     if (curve.keys().isEmpty()) {
       return write(inOldOrder(data, group.files()), Map.of());

@@ -1,16 +1,13 @@
 package io.deltalayout.spark.ops.repartition;
 
-import java.io.IOException;
+import io.deltalayout.spark.delta.Footers;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
@@ -32,21 +29,16 @@ record HeldValues(URI file, List<Expected> columns) implements Serializable {
       implements Serializable {}
 
   /** The file's rows if it holds every value, else -1. */
-  long rowsIfHeld(Configuration hadoop) throws IOException {
-    Path path = new Path(file);
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(path, hadoop),
-            HadoopReadOptions.builder(hadoop, path).build())) {
-      MessageType schema = reader.getFileMetaData().getSchema();
-      boolean held =
-          columns.stream()
-              .allMatch(
-                  column ->
-                      hasField(schema, column)
-                          && reader.getRowGroups().stream().allMatch(rows -> holds(rows, column)));
-      return held ? reader.getRecordCount() : -1;
-    }
+  long rowsIfHeld(Configuration hadoop) {
+    ParquetMetadata footer = Footers.read(file, hadoop);
+    MessageType schema = footer.getFileMetaData().getSchema();
+    boolean held =
+        columns.stream()
+            .allMatch(
+                column ->
+                    hasField(schema, column)
+                        && footer.getBlocks().stream().allMatch(rows -> holds(rows, column)));
+    return held ? Footers.rows(footer) : -1;
   }
 
   private static boolean hasField(MessageType schema, Expected column) {

@@ -3,6 +3,7 @@ package io.deltalayout.spark.ops.repartition;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.spark.delta.FileRows;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.PseudoColumns;
@@ -96,9 +97,7 @@ record Rewrite(Change change) {
                         Map.of()))
             .toList();
     Snapshot snapshot = change.txn().snapshot();
-    return RowTracking.preserveRowTrackingColumns(
-        snapshot.deltaLog().createDataFrame(snapshot, Scala.seq(listed), false, Option.empty()),
-        snapshot);
+    return RowTracking.preserveRowTrackingColumns(FileRows.of(snapshot, listed), snapshot);
   }
 
   private int fileCount(List<DataFile> sources, List<DataFile> all) {

@@ -30,6 +30,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.functions;
 import scala.Function1;
@@ -40,6 +41,7 @@ import scala.Function1;
  */
 final class MergeJoin {
   private static final String POSITION = "_layout_position_";
+  private static final double SMALL_SOURCE_SHARE = 0.1;
 
   private final SparkSession spark;
   private final Join join;
@@ -92,12 +94,7 @@ final class MergeJoin {
     LogicalPlan keys = targetKeys(position);
     LogicalPlan matches =
         keepsUnmatchedSource()
-            // Spark cannot broadcast the kept side of an outer join. The semi-join can, and spares
-            // a small source the shuffle of every key.
-            ? on(
-                join.left(),
-                on(keys, DmlPlan.uncounted(join.left()), LeftSemi$.MODULE$),
-                LeftOuter$.MODULE$)
+            ? on(join.left(), narrowed(keys), LeftOuter$.MODULE$)
             : on(join.left(), keys, Inner$.MODULE$);
     List<NamedExpression> kept = new ArrayList<>(List.of(columns.get(0)));
     for (Attribute column : Scala.<Attribute>list(join.left().output())) {
@@ -107,6 +104,28 @@ final class MergeJoin {
               : Expressions.alias(new Literal(null, column.dataType()), column.name()));
     }
     return new Project(Scala.seq(kept), matches);
+  }
+
+  /**
+   * Spark cannot broadcast the kept side of an outer join. A semi-join can, and spares a small
+   * source the shuffle of every key, at the price of reading that source once more.
+   */
+  private LogicalPlan narrowed(LogicalPlan keys) {
+    LogicalPlan source = DmlPlan.uncounted(join.left());
+    boolean pays =
+        files.bytes() > spark.sessionState().conf().autoBroadcastJoinThreshold()
+            && bytesToRead(source) < files.bytes() * SMALL_SOURCE_SHARE;
+    return pays ? on(keys, source, LeftSemi$.MODULE$) : keys;
+  }
+
+  /** Rows that Delta has materialized count for nothing. */
+  private double bytesToRead(LogicalPlan source) {
+    return Scala.<LogicalPlan>list(
+            Plans.dataFrame(spark, source).queryExecution().optimizedPlan().collectLeaves())
+        .stream()
+        .filter(leaf -> !(leaf instanceof LogicalRDD))
+        .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
+        .sum();
   }
 
   private LogicalPlan targetKeys(NamedExpression position) {

@@ -81,6 +81,10 @@ final class TouchedFiles {
     return files.size();
   }
 
+  long bytes() {
+    return files.stream().mapToLong(DataFile::bytes).sum();
+  }
+
   TableInfo table() {
     return table;
   }
@@ -91,10 +95,10 @@ final class TouchedFiles {
 
   /** Runs several files' partitions in one task, one after the other. */
   <T> RDD<T> inFewerTasks(RDD<T> byFile) {
-    long bytes = files.stream().mapToLong(DataFile::bytes).sum();
+
     long tasks =
         Math.max(
-            bytes / BYTES_PER_TASK,
+            bytes() / BYTES_PER_TASK,
             (long) TASKS_PER_CORE * byFile.sparkContext().defaultParallelism());
     return tasks < byFile.getNumPartitions()
         ? byFile.coalesce((int) tasks, false, Option.empty(), null)
