@@ -71,6 +71,12 @@ final class IcebergContender implements Contender {
     rows.apply(spark()).write().insertInto(TABLE);
   }
 
+  /** Iceberg always reads with vectored calls, which Hadoop does not count. */
+  @Override
+  public Reading read(String filter) {
+    return new Reading(Double.NaN, Contender.super.read(filter).seconds());
+  }
+
   @Override
   public Dataset<Row> rows() {
     return spark().table(TABLE);

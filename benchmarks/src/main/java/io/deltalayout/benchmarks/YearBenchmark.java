@@ -109,9 +109,7 @@ public final class YearBenchmark {
       }
       tables.forEach(table -> bench.requireSameRows(table, tables.get(0)));
     }
-    if (System.getProperty("chart") != null) {
-      Files.writeString(Path.of(System.getProperty("chart")), chart(years));
-    }
+    chart(years).save();
   }
 
   /** Days since the first. A cancelled flight has no time, and arrives on its date. */
@@ -230,11 +228,10 @@ public final class YearBenchmark {
         (double) end.rewrittenBytes() / end.appendedBytes());
   }
 
-  private static String chart(Map<String, List<Week>> years) {
+  private static LineChart<Week> chart(Map<String, List<Week>> years) {
     return new LineChart<>(years, "week")
         .panel("KB read by a one-day query", week -> week.dayBytes() / ByteSize.KB)
         .panel("Files", Week::files)
-        .panel("MB rewritten so far", week -> (double) week.rewrittenBytes() / ByteSize.MB)
-        .svg();
+        .panel("MB rewritten so far", week -> (double) week.rewrittenBytes() / ByteSize.MB);
   }
 }

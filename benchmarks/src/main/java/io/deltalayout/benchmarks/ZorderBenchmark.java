@@ -2,13 +2,15 @@ package io.deltalayout.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /**
  * A first Z-order of the reference workload, the bytes that queries then read, and another run
- * after one more day. {@code -Dpeers=delta,liquid,tuned,iceberg} chooses the peers.
+ * after one more day. {@code -Dpeers=delta,liquid,tuned,iceberg} chooses the peers, and {@code
+ * -Dchart=FILE} draws the result.
  */
 public final class ZorderBenchmark {
   private static final String COLUMNS = "ts, user_id, campaign_id";
@@ -38,11 +40,19 @@ public final class ZorderBenchmark {
 
       Contender ours = DeltaContender.ours(bench, table, TARGET).zorderBy(COLUMNS);
       Figures oursFigures = measure(ours);
+      Map<String, Figures> all = new LinkedHashMap<>(Map.of("Delta Layout", oursFigures));
       for (String key : System.getProperty("peers", "delta,liquid,tuned,iceberg").split(",", -1)) {
         Contender peer = peer(key, bench, table);
-        report(peer.name(), measure(peer), oursFigures);
+        Figures figures = measure(peer);
+        report(peer.name(), figures, oursFigures);
         ours.requireSameRowsAs(peer);
+        all.put(peer.name(), figures);
       }
+      new BarChart<>(all)
+          .panel("First run, seconds", Figures::first)
+          .panel("After one more day, seconds", Figures::nextDay)
+          .panel("MB that a query reads", figures -> figures.mean(Contender.Reading::megabytes))
+          .save();
     }
   }
 
@@ -79,8 +89,7 @@ public final class ZorderBenchmark {
     Timing.report("First run", peer, theirs.first, ours.first, "s");
     Timing.report("After one more day", peer, theirs.nextDay, ours.nextDay, "s");
     compare("Query", peer, theirs, ours, Contender.Reading::seconds, "s");
-    // Iceberg always reads with vectored calls, which Hadoop does not count.
-    if (!peer.equals("Iceberg")) {
+    if (!Double.isNaN(theirs.mean(Contender.Reading::megabytes))) {
       compare("Read", peer, theirs, ours, Contender.Reading::megabytes, "MB");
     }
   }

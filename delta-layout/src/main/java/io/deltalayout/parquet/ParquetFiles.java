@@ -1,6 +1,7 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.storage.Unreadable;
+import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
 import java.io.IOException;
@@ -33,6 +34,11 @@ public final class ParquetFiles {
 
   /** A column chunk's metadata with its statistics, once as read and once as written. */
   private static final long FOOTER_BYTES_PER_CHUNK = 2048;
+
+  /**
+   * Reading such a file whole costs no more than reading its footer, and spares opening it again.
+   */
+  private static final long TINY_FILE_BYTES = 64 * ByteSize.KB;
 
   record Source(DataFile entry, SourceFile file, ParquetMetadata footer) {
     long rows() {
@@ -71,6 +77,9 @@ public final class ParquetFiles {
       workspace.throwIfCancelled();
       Path path = new Path(tableRoot, new Path(URI.create(entry.path())));
       SourceFile file = new SourceFile(path, entry.bytes(), workspace.hadoop());
+      if (entry.bytes() <= TINY_FILE_BYTES && workspace.reserve(entry.bytes())) {
+        file.load();
+      }
       Source source;
       try (ParquetFileReader reader = ParquetFileReader.open(file, options)) {
         source = new Source(entry, file, reader.getFooter());

@@ -104,7 +104,8 @@ public final class Reorderer {
     for (ParquetFiles.Source source : files.sources()) {
       long bytes = source.file().getLength();
       // With a column's share this large, one request for each costs little.
-      if (bytes / files.schema().leaves().size() < ByteSize.MB / 4
+      if (!source.file().isLoaded()
+          && bytes / files.schema().leaves().size() < ByteSize.MB / 4
           && bytes < MAX_ARRAY
           && workspace.reserve(bytes)) {
         source.file().load();

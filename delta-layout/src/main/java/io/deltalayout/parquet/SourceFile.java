@@ -26,6 +26,10 @@ final class SourceFile implements InputFile {
     this.fileSystem = path.getFileSystem(hadoop);
   }
 
+  boolean isLoaded() {
+    return contents != null;
+  }
+
   Path path() {
     return path;
   }

@@ -7,6 +7,7 @@ import io.deltalayout.spark.testing.Session;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -75,6 +76,25 @@ class GrammarFuzzTest {
       if (expected.isPresent()) {
         assertThat(parsed(layout, statement)).as(statement).isEqualTo(expected);
       }
+    }
+  }
+
+  @Test
+  void parametersBindAsWithoutUs() {
+    for (Session db : List.of(stock, layout)) {
+      // Delta's parser does not hand on what Spark 4.1 substitutes by default.
+      db.run(
+          "SET spark.sql.legacy.parameterSubstitution.constantsOnly = true",
+          "CREATE TABLE t USING delta AS SELECT 1 id, 'a' s");
+      db.spark()
+          .sql(
+              "INSERT INTO t VALUES (:id, :s) -- :unused ?",
+              Map.<String, Object>of("id", 2, "s", "'; DRY RUN"));
+
+      assertThat(
+              Session.rows(
+                  db.spark().sql("SELECT s /* ? */ FROM t WHERE id = ?", new Object[] {2})))
+          .containsExactly("'; DRY RUN");
     }
   }
 

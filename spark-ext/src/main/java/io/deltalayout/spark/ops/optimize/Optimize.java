@@ -11,6 +11,7 @@ import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
+import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.spark.ops.parquet.WriteRules;
 import io.deltalayout.table.ByteSize;
@@ -28,6 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.VersionChecksum;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
 
 /** One run of OPTIMIZE, planned against a snapshot. Nothing changes until {@link #run}. */
@@ -72,10 +74,13 @@ public final class Optimize {
     return new Optimize(table, request);
   }
 
+  /** Without a checksum, Delta goes through the whole log for this. */
   private long tableBytes() {
     return selection.onPartitions().isEmpty()
         ? listed.stream().mapToLong(DataFile::bytes).sum()
-        : snapshot.sizeInBytes();
+        : Scala.optional(snapshot.checksumOpt())
+            .map(VersionChecksum::tableSizeBytes)
+            .orElseGet(snapshot::sizeInBytes);
   }
 
   private RewritePlan plan(List<DataFile> evidence, List<DataFile> files, Effort effort) {

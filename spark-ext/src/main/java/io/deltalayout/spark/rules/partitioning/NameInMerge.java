@@ -7,7 +7,6 @@ import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.Trees;
-import io.deltalayout.spark.shim.SparkShim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,6 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
-import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.delta.sources.DeltaSQLConf;
-import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -37,17 +33,7 @@ import scala.collection.immutable.Seq;
  * Lets a MERGE in SQL name the pseudo columns. Delta resolves a MERGE against its target's output
  * alone, so they join that output, and {@link CompleteMerge} takes them out again.
  */
-public final class NameInMerge extends Rule<LogicalPlan> {
-
-  @Override
-  public LogicalPlan apply(LogicalPlan plan) {
-    return plan.resolveOperatorsDown(
-        Scala.total(
-            node ->
-                node instanceof MergeIntoTable merge && merge.childrenResolved()
-                    ? rewrite(merge)
-                    : node));
-  }
+public final class NameInMerge extends MergeRule {
 
   /**
    * Wraps what the user assigned, to tell it from what Delta fills in, and to undo Delta's cast.
@@ -61,7 +47,8 @@ public final class NameInMerge extends Rule<LogicalPlan> {
         .map(marker -> marker.children().head());
   }
 
-  private LogicalPlan rewrite(MergeIntoTable merge) {
+  @Override
+  LogicalPlan rewrite(MergeIntoTable merge) {
     if (!(EliminateSubqueryAliases.apply(merge.targetTable()) instanceof LayoutRelation relation)
         || relation.hidden().pseudo().isEmpty()
         || !involvesPseudoColumns(merge)) {
@@ -101,11 +88,6 @@ public final class NameInMerge extends Rule<LogicalPlan> {
             each.apply(merge.notMatchedActions()),
             "notMatchedBySourceActions",
             each.apply(merge.notMatchedBySourceActions())));
-  }
-
-  static boolean evolves(MergeIntoTable merge) {
-    return SparkShim.asksForEvolution(merge)
-        || (Boolean) SQLConf.get().getConf(DeltaSQLConf.DELTA_SCHEMA_AUTO_MIGRATE());
   }
 
   private static boolean involvesPseudoColumns(MergeIntoTable merge) {

@@ -23,22 +23,13 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
-import org.apache.spark.sql.catalyst.rules.Rule;
 
 /** Lets a MERGE in SQL name the pseudo columns of its source, whatever its target is. */
-public final class NameInMergeSource extends Rule<LogicalPlan> {
-  @Override
-  public LogicalPlan apply(LogicalPlan plan) {
-    return plan.resolveOperatorsDown(
-        Scala.total(
-            node ->
-                node instanceof MergeIntoTable merge && merge.childrenResolved()
-                    ? rewrite(merge)
-                    : node));
-  }
+public final class NameInMergeSource extends MergeRule {
 
   /** They join the source's output under other names, so that {@code *} still passes them by. */
-  private LogicalPlan rewrite(MergeIntoTable merge) {
+  @Override
+  LogicalPlan rewrite(MergeIntoTable merge) {
     LogicalPlan source = merge.sourceTable();
     // With schema evolution, a star would add those names to the target.
     boolean hasStar =
@@ -46,7 +37,7 @@ public final class NameInMergeSource extends Rule<LogicalPlan> {
             .expressions()
             .exists(
                 action -> action instanceof UpdateStarAction || action instanceof InsertStarAction);
-    if (hasStar && NameInMerge.evolves(merge)) {
+    if (hasStar && evolves(merge)) {
       return merge;
     }
     Map<ExprId, NamedExpression> shown = new LinkedHashMap<>();

@@ -18,6 +18,8 @@ class DmlDifferentialTest {
   private static final String MAPPED =
       "delta.enableRowTracking = true, delta.columnMapping.mode = 'name'";
 
+  private static final List<String> BROADCAST_BELOW = List.of("8k", "10m", "10m", "-1", "-1");
+
   private final Session ours = Session.layout();
   private final Session stock = Session.stock();
 
@@ -42,7 +44,7 @@ class DmlDifferentialTest {
     RandomDml dml = new RandomDml(SEED * 100 + firstTurn);
     for (int turn = firstTurn; turn < firstTurn + STATEMENTS; turn++) {
       for (Session db : List.of(ours, stock)) {
-        db.run("SET spark.sql.autoBroadcastJoinThreshold = " + (turn % 5 < 3 ? "10m" : "-1"));
+        db.run("SET spark.sql.autoBroadcastJoinThreshold = " + BROADCAST_BELOW.get(turn % 5));
         db.run("SET spark.sql.adaptive.enabled = " + (turn % 7 != 4));
       }
       assertSame(dml.statement(turn).formatted("t"));
