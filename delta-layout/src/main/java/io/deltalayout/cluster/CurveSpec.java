@@ -1,12 +1,10 @@
 package io.deltalayout.cluster;
 
+import io.deltalayout.parquet.RowOrder;
 import io.deltalayout.parquet.Shape;
 import io.deltalayout.table.Column;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +21,7 @@ public record CurveSpec(
     @Nullable Long lateBefore,
     long files,
     long bytes)
-    implements Serializable {
+    implements RowOrder.Curve, Serializable {
 
   public static CurveSpec of(Goal goal, RewriteGroup group) {
     boolean ordered = group.action() != RewriteGroup.Action.MERGE;
@@ -41,27 +39,12 @@ public record CurveSpec(
   }
 
   /** Enough rows to size files within a few percent, and pages within a fifth. */
+  @Override
   public long sampleRows(long rows) {
     return Math.min(rows, Math.max(1024 * (files + 8), 48 * (rows / shape(rows).pageRows())));
   }
 
-  /** Draws the curve from a sample of these keys, one array a column. */
-  public ZCurve drawFromAll(long[][] allKeys, int rows) {
-    int size = (int) sampleRows(rows);
-    int[] picked =
-        size == rows
-            ? IntStream.range(0, rows).toArray()
-            : new SplittableRandom(0).ints(size, 0, rows).sorted().toArray();
-    long[][] sample =
-        Arrays.stream(allKeys)
-            .map(column -> Arrays.stream(picked).mapToLong(row -> column[row]).toArray())
-            .toArray(long[][]::new);
-    return draw(sample, rows);
-  }
-
-  /**
-   * Draws the curve for {@code rows} rows from the keys of a sample of them, one array a column.
-   */
+  @Override
   public ZCurve draw(long[][] sample, long rows) {
     return new CurveDrawer(this, sample, rows).draw();
   }

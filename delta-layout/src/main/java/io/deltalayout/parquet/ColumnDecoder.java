@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
@@ -21,8 +22,6 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -33,65 +32,63 @@ final class ColumnDecoder {
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final int INT96_BYTES = 12;
 
-  /** Prefix encoding says nothing of its decoded size. Past this guess the rewrite gives up. */
-  private static final int PREFIX_ENCODING_GROWTH = 4;
-
-  /** The sizes of a column's arrays, from the footers. */
-  record Size(long entries, long heapBytes, long largestChunkBytes) {
-    static Size of(ParquetFiles files, FileSchema.Leaf leaf) {
-      long entries = 0;
-      long heapBytes = 0;
-      long largest = 0;
-      for (BlockMetaData rowGroup : files.rowGroups().toList()) {
-        ColumnChunkMetaData chunk = rowGroup.getColumns().get(leaf.index());
-        boolean prefixed = chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
-        entries += chunk.getValueCount();
-        heapBytes += chunk.getTotalUncompressedSize() * (prefixed ? PREFIX_ENCODING_GROWTH : 1);
-        largest = Math.max(largest, chunk.getTotalUncompressedSize());
-      }
-      boolean holdsBytes = ValueStore.holdsBytes(leaf.descriptor().getPrimitiveType());
-      return new Size(entries, holdsBytes ? heapBytes : 0, largest);
-    }
-  }
-
   private final DecodedColumn into;
-  private final ColumnDescriptor stored;
+  private final RowSubset wanted;
+  private ColumnDescriptor stored;
   private long[] dictionary = {};
   private int entries;
+  private int rowsSeen;
 
-  private ColumnDecoder(DecodedColumn into, ColumnDescriptor stored, int entries) {
+  private ColumnDecoder(DecodedColumn into, RowSubset wanted) {
     this.into = into;
-    this.stored = stored;
-    this.entries = entries;
+    this.wanted = wanted;
+    this.stored = into.descriptor;
   }
 
-  static DecodedColumn decode(ParquetFiles files, FileSchema.Leaf leaf, Workspace workspace) {
-    Size size = Size.of(files, leaf);
+  /**
+   * Holds the wanted rows in their order. What follows them in its arrays means nothing.
+   *
+   * @throws ValueStore.Overflow if they need more than {@code room}
+   */
+  static DecodedColumn decode(
+      ParquetFiles files,
+      FileSchema.Leaf leaf,
+      RowSubset wanted,
+      ColumnSize room,
+      Workspace workspace) {
     DecodedColumn column =
         new DecodedColumn(
-            leaf.descriptor(), Math.toIntExact(size.entries), Math.toIntExact(size.heapBytes));
-    int entries = 0;
+            leaf.descriptor(), Math.toIntExact(room.entries()), Math.toIntExact(room.heapBytes()));
+    ColumnDecoder decoder = new ColumnDecoder(column, wanted);
     for (ParquetFiles.Source source : files.sources()) {
       workspace.throwIfCancelled();
-      ColumnDescriptor stored = source.schema().getColumnDescription(leaf.descriptor().getPath());
-      ColumnDecoder decoder = new ColumnDecoder(column, stored, entries);
       try (ParquetFileReader reader = files.reader(source, source.file().newStream())) {
-        reader.setRequestedSchema(List.of(stored));
-        for (int i = 0; i < reader.getRowGroups().size(); i++) {
-          if (reader.getRowGroups().get(i).getRowCount() > 0) {
-            try (PageReadStore rowGroup = reader.readRowGroup(i)) {
-              decoder.readChunk(rowGroup.getPageReader(stored));
-            }
-          }
-        }
+        decoder.readFile(reader, source.schema().getColumnDescription(leaf.descriptor().getPath()));
       } catch (ValueStore.Overflow ours) {
         throw ours;
       } catch (IOException | RuntimeException e) {
         throw Unreadable.dataFile(source.file().path(), e);
       }
-      entries = decoder.entries;
+    }
+    if (decoder.entries < column.repetitionLevels.length) {
+      // Ends the last row.
+      column.repetitionLevels[decoder.entries] = 0;
     }
     return column;
+  }
+
+  private void readFile(ParquetFileReader reader, ColumnDescriptor column) throws IOException {
+    stored = column;
+    reader.setRequestedSchema(List.of(stored));
+    for (int i = 0; i < reader.getRowGroups().size(); i++) {
+      int end = rowsSeen + (int) reader.getRowGroups().get(i).getRowCount();
+      if (wanted.countBefore(end) > wanted.countBefore(rowsSeen)) {
+        try (PageReadStore rowGroup = reader.readRowGroup(i)) {
+          readChunk(rowGroup.getPageReader(stored));
+        }
+      }
+      rowsSeen = end;
+    }
   }
 
   private void readChunk(PageReader pages) throws IOException {
@@ -101,13 +98,42 @@ final class ColumnDecoder {
       readPlain(page.getBytes().toInputStream(), dictionary, 0, dictionary.length);
     }
     for (DataPage data = pages.readPage(); data != null; data = pages.readPage()) {
+      if (data.getValueCount() > into.values.length - entries) {
+        throw new ValueStore.Overflow();
+      }
+      int heapMark = into.store.used();
       if (data instanceof DataPageV1 v1) {
         read(v1);
       } else {
         read((DataPageV2) data);
       }
-      entries += data.getValueCount();
+      if (wanted.isAll()) {
+        entries += data.getValueCount();
+      } else {
+        keepWanted(data.getValueCount(), heapMark);
+      }
     }
+  }
+
+  /** Closes up the page that was just read behind the entries so far. */
+  private void keepWanted(int count, int heapMark) {
+    boolean repeated = stored.getMaxRepetitionLevel() > 0;
+    int first = entries;
+    for (int entry = first; entry < first + count; entry++) {
+      rowsSeen += !repeated || into.repetitionLevels[entry] == 0 ? 1 : 0;
+      if (wanted.contains(rowsSeen - 1)) {
+        if (repeated) {
+          into.repetitionLevels[entries] = into.repetitionLevels[entry];
+        }
+        into.definitionLevels[entries] = into.definitionLevels[entry];
+        into.values[entries++] = into.values[entry];
+      }
+    }
+    int defined = stored.getMaxDefinitionLevel();
+    into.store.keepOnly(
+        heapMark,
+        into.values,
+        IntStream.range(first, entries).filter(entry -> into.definitionLevels[entry] == defined));
   }
 
   private void read(DataPageV1 page) throws IOException {

@@ -1,6 +1,5 @@
 package io.deltalayout.parquet;
 
-import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
@@ -52,26 +51,31 @@ final class DecodedColumn {
         .toArray();
   }
 
-  /** Turns the values into {@link SortKeys} in place, for a column that is not repeated. */
-  long[] toSortKeys() {
+  /**
+   * Turns the values into {@link SortKeys} in place, for a column that is not repeated.
+   *
+   * @param sample the rows among whose values bytes are ranked
+   */
+  long[] toSortKeys(int[] sample) {
     int present = descriptor.getMaxDefinitionLevel();
-    LongUnaryOperator key = store.holdsBytes() ? ranks(present) : store::sortKey;
+    LongUnaryOperator key = store.holdsBytes() ? ranks(present, sample) : store::sortKey;
     for (int row = 0; row < values.length; row++) {
       values[row] = definitionLevels[row] == present ? key.applyAsLong(values[row]) : SortKeys.NULL;
     }
     return values;
   }
 
-  private LongUnaryOperator ranks(int present) {
+  private LongUnaryOperator ranks(int present, int[] rows) {
+    int count = Math.min(RANK_SAMPLE, rows.length);
     long[] sample =
-        new SplittableRandom(0)
-                .ints(Math.min(RANK_SAMPLE, 4L * values.length), 0, values.length)
-                .filter(row -> definitionLevels[row] == present)
-                .mapToObj(row -> values[row])
-                .collect(Collectors.toCollection(() -> new TreeSet<Long>(store::compare)))
-                .stream()
-                .mapToLong(Long::longValue)
-                .toArray();
+        IntStream.range(0, count)
+            .map(i -> rows[(int) ((long) i * rows.length / count)])
+            .filter(row -> definitionLevels[row] == present)
+            .mapToObj(row -> values[row])
+            .collect(Collectors.toCollection(() -> new TreeSet<Long>(store::compare)))
+            .stream()
+            .mapToLong(Long::longValue)
+            .toArray();
     return value -> SortKeys.ofRank(search(sample, value));
   }
 

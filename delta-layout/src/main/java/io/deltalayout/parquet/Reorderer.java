@@ -1,28 +1,22 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.LayoutException;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.LongPredicate;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
  * Rewrites files with their rows in a new order, without ever assembling a row. It holds the order
- * and one column at a time.
+ * and one column, or a share of one, at a time.
  */
 public final class Reorderer {
-  private static final long MAX_ARRAY = Integer.MAX_VALUE - 16;
-
-  /** Page buffers, the codec's, and a dictionary's hash table. */
-  private static final long FIXED_BYTES = 12 * ByteSize.MB;
-
-  private static final long BYTES_PER_PAGE = 256;
 
   private final ParquetFiles files;
   private final TableFormat format;
@@ -36,35 +30,34 @@ public final class Reorderer {
     this.workspace = workspace;
   }
 
-  /**
-   * Returns the new files, or empty with nothing written if the work does not fit in memory.
-   *
-   * @param cells draws the cells from the live rows' keys for {@code keyColumns}
-   */
-  public Optional<List<WrittenFile>> reorder(
-      List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells) throws IOException {
+  /** Returns the new files, or empty with nothing written if the work does not fit in memory. */
+  public Optional<List<WrittenFile>> reorder(List<Column> keyColumns, RowOrder.Curve curve)
+      throws IOException {
     if (files.liveRows() == 0) {
       return Optional.of(List.of());
     }
-    if (!reserveMemory(keyColumns)) {
+    Optional<Passes> passes = Passes.reserve(files, keyColumns, shape, workspace);
+    if (passes.isEmpty()) {
       return Optional.empty();
     }
     loadFilesThatFit();
     try (PageSpill spill = new PageSpill(workspace, CompressionCodecName.valueOf(format.codec()))) {
-      RowOrder order = order(keyColumns, cells);
-      List<List<int[]>> cuts = order.files();
-      List<List<List<EncodedChunk>>> byLeaf = new ArrayList<>();
+      RowOrder order =
+          new RowSorter(files, passes.get(), workspace).order(keyColumns, curve, shape);
+      List<List<EncodedChunk>> byLeaf = new ArrayList<>();
       for (FileSchema.Leaf leaf : files.schema().leaves()) {
-        byLeaf.add(encode(leaf, order.rows(), cuts, spill));
+        byLeaf.add(encode(leaf, order, passes.get(), spill));
       }
       List<WrittenFile> written = new ArrayList<>();
-      for (int i = 0; i < cuts.size(); i++) {
-        int file = i;
-        List<Integer> rowCounts =
-            cuts.get(i).stream().map(pages -> pages[pages.length - 1] - pages[0]).toList();
+      int rowGroupsDone = 0;
+      for (List<int[]> file : order.files()) {
+        int first = rowGroupsDone;
+        rowGroupsDone += file.size();
+        List<Integer> rowCounts = file.stream().map(cuts -> end(cuts) - cuts[0]).toList();
+        List<List<EncodedChunk>> chunks =
+            byLeaf.stream().map(leaf -> leaf.subList(first, first + file.size())).toList();
         written.add(
-            new EncodedFile(
-                    files.schema(), rowCounts, byLeaf.stream().map(leaf -> leaf.get(file)).toList())
+            new EncodedFile(files.schema(), rowCounts, chunks)
                 .write(workspace, spill, format.stats(), files.sharedKeyValues()));
       }
       return Optional.of(written);
@@ -73,106 +66,82 @@ public final class Reorderer {
     }
   }
 
-  private boolean reserveMemory(List<Column> keyColumns) {
-    long rows = files.rows();
-    long rowGroup = (long) (RowOrder.TOLERANCE * shape.rowGroupRows());
-    long peak = 0;
-    for (FileSchema.Leaf leaf : files.schema().leaves()) {
-      ColumnDecoder.Size size = ColumnDecoder.Size.of(files, leaf);
-      if (size.entries() > MAX_ARRAY || size.heapBytes() > MAX_ARRAY) {
-        return false;
-      }
-      long decoded =
-          size.entries() * (Long.BYTES + 2) + size.heapBytes() + size.largestChunkBytes();
-      // One row group may get nearly all the entries of a repeated column.
-      boolean repeated = leaf.descriptor().getMaxRepetitionLevel() > 0;
-      long encoding =
-          repeated
-              ? size.entries() * ColumnEncoder.BYTES_PER_ENTRY + 2 * rows * Integer.BYTES
-              : rowGroup * ColumnEncoder.BYTES_PER_ENTRY;
-      long otherKeys =
-          keyColumns.contains(leaf.column()) ? rows * Long.BYTES * (keyColumns.size() - 1) : 0;
-      peak = Math.max(peak, decoded + Math.max(encoding, otherKeys));
-    }
-    long ordering = rows * (Long.BYTES * (long) keyColumns.size() + 2 * Integer.BYTES);
-    long pages = 2 * (rows / shape.pageRows() + 1) * files.schema().leaves().size();
-    return workspace.reserve(
-        FIXED_BYTES + rows * Integer.BYTES + Math.max(peak, ordering) + pages * BYTES_PER_PAGE);
-  }
-
   private void loadFilesThatFit() {
     for (ParquetFiles.Source source : files.sources()) {
       long bytes = source.file().getLength();
       // With a column's share this large, one request for each costs little.
       if (!source.file().isLoaded()
           && bytes / files.schema().leaves().size() < ByteSize.MB / 4
-          && bytes < MAX_ARRAY
+          && bytes < Passes.MAX_ARRAY
           && workspace.reserve(bytes)) {
         source.file().load();
       }
     }
   }
 
-  private RowOrder order(List<Column> keyColumns, Function<long[][], RowOrder.Cells> cells) {
-    int rows = (int) files.rows();
-    long[][] keys = new long[keyColumns.size()][];
-    for (int i = 0; i < keys.length; i++) {
-      Optional<FileSchema.Leaf> leaf = files.schema().leafOf(keyColumns.get(i));
-      if (leaf.isPresent()) {
-        keys[i] = ColumnDecoder.decode(files, leaf.get(), workspace).toSortKeys();
-      } else {
-        keys[i] = new long[rows];
-        Arrays.fill(keys[i], SortKeys.NULL);
-      }
+  /** The column's chunks, one for each row group. */
+  private List<EncodedChunk> encode(
+      FileSchema.Leaf leaf, RowOrder order, Passes passes, PageSpill spill) throws IOException {
+    int count = passes.toEncode(leaf);
+    ColumnPass column =
+        new ColumnPass(leaf, order.rows(), passes.room(leaf, count), count > 1, spill);
+    Map<Long, List<int[]>> byPass =
+        order.files().stream()
+            .flatMap(List::stream)
+            .collect(
+                Collectors.groupingBy(
+                    cuts -> (long) cuts[0] * count / order.rows().length,
+                    TreeMap::new,
+                    Collectors.toList()));
+    List<EncodedChunk> chunks = new ArrayList<>();
+    for (List<int[]> rowGroups : byPass.values()) {
+      encodeInRoom(column, rowGroups, chunks);
     }
-    int[] live = liveRows();
-    for (long[] column : keys) {
-      for (int i = 0; i < live.length; i++) {
-        column[i] = column[live[i]];
-      }
-    }
-    return RowOrder.of(cells.apply(keys), keys, live, shape);
+    return chunks;
   }
 
-  /** The positions of the rows to keep, counted through all the files. */
-  private int[] liveRows() {
-    int[] live = new int[(int) files.liveRows()];
-    int kept = 0;
-    int start = 0;
-    for (ParquetFiles.Source source : files.sources()) {
-      LongPredicate deleted = workspace.deletedRows(source.entry());
-      int rows = (int) source.rows();
-      int expected = kept + rows - (int) source.entry().deletedRows();
-      for (int row = 0; row < rows; row++) {
-        if (!deleted.test(row) && kept++ < expected) {
-          live[kept - 1] = start + row;
-        }
-      }
-      if (kept != expected) {
-        throw new LayoutException(
-            "The deletion vector of %s does not hide the %s rows that the log says. Restore the table to a version before it was damaged."
-                .formatted(source.file(), source.entry().deletedRows()));
-      }
-      start += rows;
-    }
-    return live;
-  }
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record ColumnPass(
+      FileSchema.Leaf leaf, int[] order, ColumnSize room, boolean isPartial, PageSpill spill) {}
 
-  /** The column's chunks, by file and row group. */
-  private List<List<EncodedChunk>> encode(
-      FileSchema.Leaf leaf, int[] rows, List<List<int[]>> cuts, PageSpill spill)
+  /** Large values may gather in a few row groups, which then take more passes than planned. */
+  private void encodeInRoom(ColumnPass column, List<int[]> rowGroups, List<EncodedChunk> chunks)
       throws IOException {
-    DecodedColumn column = ColumnDecoder.decode(files, leaf, workspace);
-    ColumnEncoder encoder = new ColumnEncoder(column, leaf.presentLevel(), rows, spill);
-    List<List<EncodedChunk>> byFile = new ArrayList<>();
-    for (List<int[]> file : cuts) {
-      List<EncodedChunk> chunks = new ArrayList<>();
-      for (int[] rowGroup : file) {
-        workspace.throwIfCancelled();
-        chunks.add(encoder.encode(rowGroup));
+    try {
+      chunks.addAll(encodeAtOnce(column, rowGroups));
+    } catch (ValueStore.Overflow overflow) {
+      if (rowGroups.size() == 1) {
+        throw overflow;
       }
-      byFile.add(chunks);
+      encodeInRoom(column, rowGroups.subList(0, rowGroups.size() / 2), chunks);
+      encodeInRoom(column, rowGroups.subList(rowGroups.size() / 2, rowGroups.size()), chunks);
     }
-    return byFile;
+  }
+
+  private List<EncodedChunk> encodeAtOnce(ColumnPass column, List<int[]> rowGroups)
+      throws IOException {
+    int from = rowGroups.get(0)[0];
+    int to = end(rowGroups.get(rowGroups.size() - 1));
+    int[] order = column.order;
+    RowSubset held =
+        to - from == order.length && !column.isPartial
+            ? RowSubset.ALL
+            : RowSubset.of((int) files.rows(), Arrays.stream(order, from, to));
+    ColumnEncoder encoder =
+        new ColumnEncoder(
+            ColumnDecoder.decode(files, column.leaf, held, column.room, workspace),
+            column.leaf.presentLevel(),
+            held.isAll() ? order : Arrays.stream(order, from, to).map(held::countBefore).toArray(),
+            column.spill);
+    List<EncodedChunk> chunks = new ArrayList<>();
+    for (int[] cuts : rowGroups) {
+      workspace.throwIfCancelled();
+      chunks.add(encoder.encode(Arrays.stream(cuts).map(cut -> cut - from).toArray()));
+    }
+    return chunks;
+  }
+
+  private static int end(int[] cuts) {
+    return cuts[cuts.length - 1];
   }
 }

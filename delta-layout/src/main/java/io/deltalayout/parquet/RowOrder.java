@@ -20,6 +20,13 @@ public final class RowOrder {
     int[] cellsOf(long[][] keys, int rows);
   }
 
+  /** Draws cells from the keys of a sample of the rows, one array a column. */
+  public interface Curve {
+    long sampleRows(long rows);
+
+    Cells draw(long[][] sample, long rows);
+  }
+
   /** Cells are sized from a sample, so a file or row group may run over by this much. */
   static final double TOLERANCE = 1.6;
 
@@ -37,12 +44,11 @@ public final class RowOrder {
   /**
    * The rows of one cell keep their old order.
    *
-   * @param positions the old position of each row that {@code keys} describes
+   * @param positions the old position of each row that {@code cellOfRow} describes
    */
-  static RowOrder of(Cells cells, long[][] keys, int[] positions, Shape shape) {
+  static RowOrder of(List<Start> starts, int[] cellOfRow, int[] positions, Shape shape) {
     int rowCount = positions.length;
-    List<Start> starts = cells.starts();
-    int[] cellOfRow = cells.cellsOf(keys, rowCount);
+
     int[] next = new int[starts.size() + 1];
     for (int row = 0; row < rowCount; row++) {
 

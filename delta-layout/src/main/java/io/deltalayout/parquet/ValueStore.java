@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
@@ -70,6 +71,24 @@ final class ValueStore {
 
   void clear() {
     used = 0;
+  }
+
+  int used() {
+    return used;
+  }
+
+  /** Drops all bytes from {@code mark} on but those of these values, which it moves and updates. */
+  void keepOnly(int mark, long[] values, IntStream ascending) {
+    used = mark;
+    ascending
+        .filter(i -> holdsBytes && offset(values[i]) >= mark)
+        .forEach(
+            i -> {
+              int length = length(values[i]);
+              System.arraycopy(heap, offset(values[i]), heap, used, length);
+              values[i] = (long) used << 32 | length;
+              used += length;
+            });
   }
 
   long add(ByteBuffer from, int length) {

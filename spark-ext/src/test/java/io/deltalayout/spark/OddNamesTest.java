@@ -6,11 +6,13 @@ import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.SqlText;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Users' text stays text, in the paths and the SQL that we build. */
+@Tag("slow")
 class OddNamesTest {
   private static final String VALUES =
       "array('a b', 'x/y', '50%', 'it\\'s', '=', 'é🙂', '`', '*', 'a:b', '..', '%2F', NULL)";

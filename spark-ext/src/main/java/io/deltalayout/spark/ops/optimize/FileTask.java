@@ -68,7 +68,7 @@ record FileTask(
       return result(Rewrite.Method.STITCHED, List.of(stitched.get()));
     }
     return new Reorderer(parquet, format, curve.shape(parquet.liveRows()), workspace)
-        .reorder(curve.keys(), keys -> curve.drawFromAll(keys, (int) parquet.liveRows()))
+        .reorder(curve.keys(), curve)
         .map(written -> result(Rewrite.Method.REORDERED, written))
         .orElse(Result.DECLINED);
   }

@@ -20,6 +20,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -158,6 +159,32 @@ class OptimizeTest {
         .containsExactly(taskMemory.equals("0") ? "Rewritten" : "Reordered");
     assertThat(Checks.files(db, "t")).hasSizeBetween(5, 12);
     assertThat(maxDepth("k")).isEqualTo("1");
+  }
+
+  @Test
+  @Tag("slow")
+  void columnsLargerThanTheTasksMemoryGiveTheSameFilesInSeveralPasses() {
+    // The long values of `text` gather at one end of the curve, in more room than a pass has.
+    db.run(
+        "CREATE TABLE t USING delta TBLPROPERTIES (layout.targetFileSize = '400kb', delta.enableDeletionVectors = true) AS"
+            + " SELECT id, hex(xxhash64(id)) k, int(id % 1000) n, if(id % 1000 < 300, rpad(string(id), 180, '.'), if(id % 3 = 0, NULL, string(id))) text,"
+            + " if(id % 7 = 0, NULL, array_repeat(if(id % 5 = 0, NULL, string(id % 50)), int(id % 3))) list FROM range(0, 400000, 1, 20)",
+        "DELETE FROM t WHERE id % 97 = 0");
+    String rows = "SELECT count(*), sum(hash(*)) FROM t";
+    String files =
+        "SELECT count(*), sum(hash(_metadata.row_index, *)) FROM t GROUP BY _metadata.file_name";
+    List<String> before = db.rows(rows);
+    db.run("OPTIMIZE t ZORDER BY (n, k)");
+    List<String> inOnePass = db.rows(files);
+
+    db.run(
+        "RESTORE t VERSION AS OF 1",
+        "SET spark.deltalayout.optimize.taskMemory = 25mb",
+        "OPTIMIZE t ZORDER BY (n, k)");
+
+    assertThat(Checks.methods(db, "t")).containsExactly("Reordered");
+    assertThat(db.rows(rows)).isEqualTo(before);
+    assertThat(db.rows(files)).hasSizeGreaterThan(4).isEqualTo(inOnePass);
   }
 
   @Test

@@ -1,0 +1,115 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+
+/**
+ * How often a reordering must read a column to stay within its task's memory. Each pass holds only
+ * a share of the rows.
+ */
+final class Passes {
+  /** A pass adds about a quarter to a column's work, and a shuffle takes five times that work. */
+  private static final int MOST = 8;
+
+  static final long MAX_ARRAY = Integer.MAX_VALUE - 16;
+  private static final long IMPOSSIBLE = Long.MAX_VALUE / 2;
+
+  /** Page buffers, the codec's, and a dictionary's hash table. */
+  private static final long FIXED_BYTES = 12 * ByteSize.MB;
+
+  private static final long BYTES_PER_PAGE = 256;
+
+  private final ParquetFiles files;
+  private final List<Column> keys;
+  private final Shape shape;
+  private final long rows;
+  private final List<ColumnSize> sizes;
+  private long budgetBytes;
+
+  private Passes(ParquetFiles files, List<Column> keys, Shape shape) {
+    this.files = files;
+    this.keys = keys;
+    this.shape = shape;
+    this.rows = files.rows();
+    this.sizes = files.schema().leaves().stream().map(leaf -> ColumnSize.of(files, leaf)).toList();
+  }
+
+  /** Claims the memory for as few passes as it can; empty if even the most need too much. */
+  static Optional<Passes> reserve(
+      ParquetFiles files, List<Column> keys, Shape shape, Workspace workspace) {
+    Passes passes = new Passes(files, keys, shape);
+    long pages = 2 * (files.rows() / shape.pageRows() + 1) * files.schema().leaves().size();
+    for (int most = 1; most <= MOST && files.rows() < MAX_ARRAY; most++) {
+      passes.budgetBytes = passes.peakBytes(most);
+      if (passes.budgetBytes < IMPOSSIBLE
+          && workspace.reserve(FIXED_BYTES + pages * BYTES_PER_PAGE + passes.budgetBytes)) {
+        return Optional.of(passes);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Over the key columns, to find the order. */
+  int toOrder() {
+    return fewest(this::orderingBytes);
+  }
+
+  int toEncode(FileSchema.Leaf leaf) {
+    return fewest(passes -> encodingBytes(leaf, passes));
+  }
+
+  ColumnSize room(FileSchema.Leaf leaf, int passes) {
+    return sizes.get(leaf.index()).inOneOf(passes);
+  }
+
+  private int fewest(IntToLongFunction bytes) {
+    return IntStream.rangeClosed(1, MOST)
+        .filter(passes -> bytes.applyAsLong(passes) <= budgetBytes)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private long peakBytes(int passes) {
+    return files.schema().leaves().stream()
+        .mapToLong(leaf -> encodingBytes(leaf, passes))
+        .reduce(orderingBytes(passes), Math::max);
+  }
+
+  /** Each row's old position and cell, beside first the keys of a pass and then the order. */
+  private long orderingBytes(int passes) {
+    long decoded = Integer.BYTES * rows / passes;
+    long held = 0;
+    for (Column key : keys) {
+      Optional<ColumnSize> room = files.schema().leafOf(key).map(leaf -> room(leaf, passes));
+      if (room.filter(Passes::exceedsArrays).isPresent()) {
+        return IMPOSSIBLE;
+      }
+      long keyBytes = Long.BYTES * room.map(ColumnSize::entries).orElse(rows / passes);
+      held += keyBytes;
+      decoded = Math.max(decoded, room.map(ColumnSize::decodedBytes).orElse(keyBytes) - keyBytes);
+    }
+    return 2 * Integer.BYTES * rows + Math.max(held + decoded, Integer.BYTES * rows);
+  }
+
+  private long encodingBytes(FileSchema.Leaf leaf, int passes) {
+    ColumnSize room = room(leaf, passes);
+    if (exceedsArrays(room)) {
+      return IMPOSSIBLE;
+    }
+    long order = Integer.BYTES * (rows + (passes > 1 ? room.entries() : 0));
+    // One row group may get nearly all the entries of a repeated column.
+    long encoding =
+        leaf.descriptor().getMaxRepetitionLevel() > 0
+            ? room.entries() * ColumnEncoder.BYTES_PER_ENTRY + 2 * Integer.BYTES * rows / passes
+            : (long) (RowOrder.TOLERANCE * shape.rowGroupRows()) * ColumnEncoder.BYTES_PER_ENTRY;
+    return order + room.decodedBytes() + encoding;
+  }
+
+  private static boolean exceedsArrays(ColumnSize room) {
+    return room.entries() > MAX_ARRAY || room.heapBytes() > MAX_ARRAY;
+  }
+}
