@@ -7,12 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
  * Takes one table through every operation, with default settings, and checks its rows after each.
- * Run it with {@code -Dscale=10 -Xmx2g}.
+ * Run it with {@code -Dscale=10 -Xmx2g}. {@code -Dwork=REGEX} picks among the statements.
  */
 public final class ScaleBenchmark {
   /** None changes {@code event_id} or {@code user_id}, but for the rows that go. */
@@ -55,7 +56,8 @@ public final class ScaleBenchmark {
           "%n### %,d rows in a heap of %s%n%n| Statement | Time |%n|---|--:|%n",
           Events.REFERENCE.rowsPerDay() * Events.DAYS,
           ByteSize.format(Runtime.getRuntime().maxMemory()));
-      for (Step step : STEPS) {
+      Pattern chosen = Pattern.compile(System.getProperty("work", ""));
+      for (Step step : STEPS.stream().filter(step -> chosen.matcher(step.sql()).find()).toList()) {
         String sql = step.sql().replace("$t", Bench.name(table)).replace("$s", Bench.name(source));
         double seconds = Timing.seconds(() -> bench.layout().sql(sql).collect());
         System.out.printf(Locale.ROOT, "| `%s` | %.1f s |%n", step.sql(), seconds);

@@ -63,7 +63,7 @@ import picocli.CommandLine.Parameters;
 public final class Advise implements Callable<Integer> {
   private static final int FINDINGS = 1;
   private static final int ERROR = 2;
-  private static final long MOST_QUERY_BYTES = 32 * ByteSize.MB;
+  private static final long MOST_QUERY_BYTES = 16 * ByteSize.MB;
 
   enum Format {
     TEXT,

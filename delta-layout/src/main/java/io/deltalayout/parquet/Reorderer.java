@@ -4,12 +4,8 @@ import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
@@ -46,14 +42,14 @@ public final class Reorderer {
           new RowSorter(files, passes.get(), workspace).order(keyColumns, curve, shape);
       List<List<EncodedChunk>> byLeaf = new ArrayList<>();
       for (FileSchema.Leaf leaf : files.schema().leaves()) {
-        byLeaf.add(encode(leaf, order, passes.get(), spill));
+        byLeaf.add(new ReorderedColumn(files, leaf, order, passes.get(), workspace).encode(spill));
       }
       List<WrittenFile> written = new ArrayList<>();
       int rowGroupsDone = 0;
       for (List<int[]> file : order.files()) {
         int first = rowGroupsDone;
         rowGroupsDone += file.size();
-        List<Integer> rowCounts = file.stream().map(cuts -> end(cuts) - cuts[0]).toList();
+        List<Integer> rowCounts = file.stream().map(cuts -> RowOrder.end(cuts) - cuts[0]).toList();
         List<List<EncodedChunk>> chunks =
             byLeaf.stream().map(leaf -> leaf.subList(first, first + file.size())).toList();
         written.add(
@@ -77,71 +73,5 @@ public final class Reorderer {
         source.file().load();
       }
     }
-  }
-
-  /** The column's chunks, one for each row group. */
-  private List<EncodedChunk> encode(
-      FileSchema.Leaf leaf, RowOrder order, Passes passes, PageSpill spill) throws IOException {
-    int count = passes.toEncode(leaf);
-    ColumnPass column =
-        new ColumnPass(leaf, order.rows(), passes.room(leaf, count), count > 1, spill);
-    Map<Long, List<int[]>> byPass =
-        order.files().stream()
-            .flatMap(List::stream)
-            .collect(
-                Collectors.groupingBy(
-                    cuts -> (long) cuts[0] * count / order.rows().length,
-                    TreeMap::new,
-                    Collectors.toList()));
-    List<EncodedChunk> chunks = new ArrayList<>();
-    for (List<int[]> rowGroups : byPass.values()) {
-      encodeInRoom(column, rowGroups, chunks);
-    }
-    return chunks;
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record ColumnPass(
-      FileSchema.Leaf leaf, int[] order, ColumnSize room, boolean isPartial, PageSpill spill) {}
-
-  /** Large values may gather in a few row groups, which then take more passes than planned. */
-  private void encodeInRoom(ColumnPass column, List<int[]> rowGroups, List<EncodedChunk> chunks)
-      throws IOException {
-    try {
-      chunks.addAll(encodeAtOnce(column, rowGroups));
-    } catch (ValueStore.Overflow overflow) {
-      if (rowGroups.size() == 1) {
-        throw overflow;
-      }
-      encodeInRoom(column, rowGroups.subList(0, rowGroups.size() / 2), chunks);
-      encodeInRoom(column, rowGroups.subList(rowGroups.size() / 2, rowGroups.size()), chunks);
-    }
-  }
-
-  private List<EncodedChunk> encodeAtOnce(ColumnPass column, List<int[]> rowGroups)
-      throws IOException {
-    int from = rowGroups.get(0)[0];
-    int to = end(rowGroups.get(rowGroups.size() - 1));
-    int[] order = column.order;
-    RowSubset held =
-        to - from == order.length && !column.isPartial
-            ? RowSubset.ALL
-            : RowSubset.of((int) files.rows(), Arrays.stream(order, from, to));
-    ColumnEncoder encoder =
-        new ColumnEncoder(
-            ColumnDecoder.decode(files, column.leaf, held, column.room, workspace),
-            column.leaf.presentLevel(),
-            held.isAll() ? order : Arrays.stream(order, from, to).map(held::countBefore).toArray(),
-            column.spill);
-    List<EncodedChunk> chunks = new ArrayList<>();
-    for (int[] cuts : rowGroups) {
-      workspace.throwIfCancelled();
-      chunks.add(encoder.encode(Arrays.stream(cuts).map(cut -> cut - from).toArray()));
-    }
-    return chunks;
-  }
-
-  private static int end(int[] cuts) {
-    return cuts[cuts.length - 1];
   }
 }

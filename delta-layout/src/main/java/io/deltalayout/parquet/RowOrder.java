@@ -79,6 +79,10 @@ public final class RowOrder {
         .toList();
   }
 
+  static int end(int[] cuts) {
+    return cuts[cuts.length - 1];
+  }
+
   /** Rows with equal keys share a cell however many they are, so a large one is cut by count. */
   private void addCell(Start start, int count) {
     pending = start.compareTo(pending) > 0 ? start : pending;

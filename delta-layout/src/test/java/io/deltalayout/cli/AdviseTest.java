@@ -124,7 +124,7 @@ class AdviseTest {
       sparse.setLength(3 * GB);
     }
 
-    assertRefused(Run.advise(healthy(), "--queries", huge), "3.0 GB", "the limit is 32");
+    assertRefused(Run.advise(healthy(), "--queries", huge), "3.0 GB", "the limit is 16");
     assertThat(Run.advise(healthy(), "--event-log", huge).out().replaceAll("\\s+", " "))
         .contains("huge: not a Spark event log");
   }

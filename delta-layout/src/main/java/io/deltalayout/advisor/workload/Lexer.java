@@ -70,7 +70,8 @@ final class Lexer {
         switch (group) {
           case "quoted" -> text.replace("``", "`");
           case "single", "double" -> text.replaceAll("\\\\(.)|'(')", "$1$2");
-          default -> text;
+          // Most words recur, and their copies would be most of a large file's tokens.
+          default -> text.intern();
         },
         List.of(),
         line,

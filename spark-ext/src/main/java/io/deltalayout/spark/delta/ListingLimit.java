@@ -8,7 +8,7 @@ import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 
 /** Refuses to collect more of a log than the driver can hold, where it would stall and then die. */
-final class ListingLimit {
+public final class ListingLimit {
   private static final String SETTING = "spark.deltalayout.maxListingSize";
   private static final double SHARE_OF_HEAP = 0.8;
 
@@ -19,6 +19,15 @@ final class ListingLimit {
   private static final long MOST_GROWTH = 40;
 
   private ListingLimit() {}
+
+  /** The refusal. */
+  public static final class Exceeded extends LayoutException {
+    private static final long serialVersionUID = 1L;
+
+    private Exceeded(String message) {
+      super(message);
+    }
+  }
 
   /** Costs a Spark job only where the log is large enough to matter. */
   static Dataset<AddFile> check(Snapshot snapshot, Dataset<AddFile> files) {
@@ -33,7 +42,7 @@ final class ListingLimit {
         files.selectExpr("count(*)", "nvl(sum(length(path) + nvl(length(stats), 0)), 0)").first();
     long needed = all.getLong(0) * BYTES_PER_FILE + all.getLong(1);
     if (needed > limit) {
-      throw new LayoutException(
+      throw new Exceeded(
           "The %s selected files of %s would take %s on the driver, and the limit is %s. Select fewer partitions at a time, or raise spark.driver.memory or %s."
               .formatted(
                   all.getLong(0),

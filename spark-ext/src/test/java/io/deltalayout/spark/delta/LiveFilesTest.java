@@ -75,5 +75,9 @@ class LiveFilesTest {
         .hasMessageContainingAll("The 10 selected files", "spark.driver.memory");
     assertThat(db.rows("DRY RUN OPTIMIZE t FULL WHERE p < 3")).hasSize(3);
     assertThat(db.rows("SELECT * FROM layout_partitions('t')")).hasSize(10);
+    db.run(
+        "CREATE TABLE u (id BIGINT, p BIGINT) USING delta PARTITIONED BY (p)",
+        "INSERT INTO u SELECT * FROM t");
+    assertThat(db.rows("SELECT * FROM u")).hasSize(10);
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.ListingLimit;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
 import io.deltalayout.spark.delta.PartitionFilters;
@@ -46,6 +47,14 @@ public final class AutomaticCopy {
 
   /** Reads both logs, and changes nothing. */
   public static Optional<AutomaticCopy> of(Insert insert, PartitionQuery query) {
+    try {
+      return plan(insert, query);
+    } catch (ListingLimit.Exceeded deltaHoldsLessOfEachFile) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<AutomaticCopy> plan(Insert insert, PartitionQuery query) {
     SparkSession spark = insert.target().spark();
     OptimisticTransaction txn = insert.target().startTransaction();
     InsertedColumns columns = new InsertedColumns(spark, query, txn.metadata());
