@@ -105,7 +105,7 @@ final class Passes {
     long encoding =
         leaf.descriptor().getMaxRepetitionLevel() > 0
             ? room.entries() * ColumnEncoder.BYTES_PER_ENTRY + 2 * Integer.BYTES * rows / passes
-            : (long) (RowOrder.TOLERANCE * shape.rowGroupRows()) * ColumnEncoder.BYTES_PER_ENTRY;
+            : Math.round(RowOrder.TOLERANCE * shape.rowGroupRows()) * ColumnEncoder.BYTES_PER_ENTRY;
     return order + room.decodedBytes() + encoding;
   }
 
