@@ -31,7 +31,7 @@ public final class PlanningBenchmark {
           "SELECT count(*) FROM layout_storage_sets('$t')",
           "DRY RUN OPTIMIZE $t",
           "ALTER TABLE $t UNSET TBLPROPERTIES (layout.partitionExpiration)",
-          "DRY RUN ALTER TABLE $t PARTITIONED BY (days(ts))");
+          "DRY RUN ALTER TABLE $t PARTITIONED BY (days(ts), day)");
 
   private PlanningBenchmark() {}
 

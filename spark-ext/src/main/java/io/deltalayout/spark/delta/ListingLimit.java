@@ -30,17 +30,17 @@ public final class ListingLimit {
   }
 
   /** Costs a Spark job only where the log is large enough to matter. */
-  static Dataset<AddFile> check(Snapshot snapshot, Dataset<AddFile> files) {
+  static Dataset<AddFile> check(Snapshot snapshot, Dataset<AddFile> files, int entriesPerFile) {
     long limit =
         Settings.size(files.sparkSession(), SETTING)
             .orElse((long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP));
     long logBytes = snapshot.checkpointSizeInBytes() + snapshot.deltaFileSizeInBytes();
-    if (logBytes * MOST_GROWTH <= limit) {
+    if (logBytes * MOST_GROWTH * entriesPerFile <= limit) {
       return files;
     }
     Row all =
         files.selectExpr("count(*)", "nvl(sum(length(path) + nvl(length(stats), 0)), 0)").first();
-    long needed = all.getLong(0) * BYTES_PER_FILE + all.getLong(1);
+    long needed = (all.getLong(0) * BYTES_PER_FILE + all.getLong(1)) * entriesPerFile;
     if (needed > limit) {
       throw new Exceeded(
           "The %s selected files of %s would take %s on the driver, and the limit is %s. Select fewer partitions at a time, or raise spark.driver.memory or %s."

@@ -55,11 +55,22 @@ public final class LiveFiles {
    */
   public static List<LiveFile> list(
       SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
+    return collect(spark, snapshot, partitionFilters, 1);
+  }
+
+  /** As {@link #list}, for a caller that makes a second entry of each file, all for one commit. */
+  public static List<LiveFile> listToMove(
+      SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
+    return collect(spark, snapshot, partitionFilters, 2);
+  }
+
+  private static List<LiveFile> collect(
+      SparkSession spark, Snapshot snapshot, List<Expression> filters, int entriesPerFile) {
     return files(
             spark,
             snapshot,
-            partitionFilters,
-            rows -> ListingLimit.check(snapshot, rows).collectAsList().stream())
+            filters,
+            rows -> ListingLimit.check(snapshot, rows, entriesPerFile).collectAsList().stream())
         .toList();
   }
 

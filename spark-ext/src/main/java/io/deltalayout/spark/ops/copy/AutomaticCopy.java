@@ -61,7 +61,7 @@ public final class AutomaticCopy {
     if (!takesFiles(insert, txn, query.source()) || !columns.areUnchanged()) {
       return Optional.empty();
     }
-    List<LiveFile> sourceFiles = LiveFiles.list(spark, query.source(), query.filters());
+    List<LiveFile> sourceFiles = LiveFiles.listToMove(spark, query.source(), query.filters());
     if (sourceFiles.isEmpty()
         || !sourceFiles.stream().allMatch(isAsAnInsertWrites(query.source()))) {
       return Optional.empty();

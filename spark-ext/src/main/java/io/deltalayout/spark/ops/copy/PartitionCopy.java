@@ -88,7 +88,8 @@ public record PartitionCopy(
   private CopyPlan plan(CopyJob job) {
     PartitionPairing.Selection selection = pairing(job.source(), job.txn()).select(where);
     new SchemaChange(job).apply(options.onSchemaChange());
-    List<LiveFile> sourceFiles = LiveFiles.list(job.spark(), job.source(), selection.inSource());
+    List<LiveFile> sourceFiles =
+        LiveFiles.listToMove(job.spark(), job.source(), selection.inSource());
     if (sourceFiles.isEmpty() && source.decorator().isPresent() && !options.deleteMissing()) {
       throw refusal(
           "partition %s of the source is empty. To empty the target's too, set deleteMissing."

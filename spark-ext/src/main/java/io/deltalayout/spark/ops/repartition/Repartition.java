@@ -76,7 +76,8 @@ public final class Repartition {
             describe(before, txn.metadata()),
             timeSource,
             builder.readopts());
-    return new Repartition(table, change, LiveFiles.list(table.spark(), txn.snapshot(), List.of()));
+    return new Repartition(
+        table, change, LiveFiles.listToMove(table.spark(), txn.snapshot(), List.of()));
   }
 
   private static TableInfo describe(TableInfo table, Metadata metadata) {

@@ -10,15 +10,18 @@ import io.deltalayout.storagesets.StorageSet;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TimePartition;
+import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -34,6 +37,7 @@ import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.storage.ClosableIterator;
 import org.apache.spark.sql.delta.util.DeltaFileOperations;
 import scala.Function1;
 import scala.Tuple2;
@@ -49,7 +53,7 @@ public final class StorageSets {
   private final Partitioning partitioning;
   private final ZoneId zone;
   private final FileLedger ledger = new FileLedger();
-  private final Map<Map<String, String>, Optional<String>> partitionIds = new HashMap<>();
+  private final Map<Map<String, String>, Optional<String>> partitionIds = new ConcurrentHashMap<>();
 
   private StorageSets(TableRef table) {
     log = table.table().deltaLog();
@@ -118,43 +122,52 @@ public final class StorageSets {
             .filter(commit -> (Long) commit._1() <= lastVersion)
             .toList();
     for (int from = 0; from < commits.size(); from += COMMITS_AT_ONCE) {
-      var batch = commits.subList(from, Math.min(from + COMMITS_AT_ONCE, commits.size()));
-      List<List<Action>> actions = Parallel.map(batch, commit -> read(commit._2()));
-      for (int i = 0; i < batch.size(); i++) {
-        replay((Long) batch.get(i)._1(), batch.get(i)._2(), actions.get(i));
-      }
+      Parallel.map(
+              commits.subList(from, Math.min(from + COMMITS_AT_ONCE, commits.size())),
+              commit -> read((Long) commit._1(), commit._2()))
+          .forEach(this::replay);
     }
   }
 
-  private List<Action> read(FileStatus commit) {
-    return Scala.<String>list(log.store().read(commit, hadoop)).stream()
-        .map(Action$.MODULE$::fromJson)
-        .toList();
-  }
+  private record Added(String path, Optional<String> partitionId) {}
 
-  private void replay(long version, FileStatus file, List<Action> actions) {
-    Optional<CommitInfo> info =
-        actions.stream()
-            .filter(CommitInfo.class::isInstance)
-            .map(CommitInfo.class::cast)
-            .findFirst();
+  /** A commit without its files' statistics, which are most of it. */
+  private record Changes(StorageSet.Commit commit, List<Added> added, List<RemoveFile> removed) {}
+
+  private Changes read(long version, FileStatus file) throws IOException {
+    Optional<CommitInfo> info = Optional.empty();
+    List<Added> added = new ArrayList<>();
+    List<RemoveFile> removed = new ArrayList<>();
+    try (ClosableIterator<String> lines = log.store().readAsIterator(file, hadoop)) {
+      while (lines.hasNext()) {
+        Action action = Action$.MODULE$.fromJson(lines.next());
+        if (action instanceof AddFile add) {
+          added.add(new Added(add.path(), partitionId(add)));
+        } else if (action instanceof RemoveFile remove) {
+          removed.add(remove);
+        } else if (action instanceof CommitInfo first && info.isEmpty()) {
+          info = Optional.of(first);
+        }
+      }
+    }
     long millis =
         info.flatMap(commit -> Scala.optional(commit.inCommitTimestamp()))
             .map(time -> ((Number) time).longValue())
             .orElse(file.getModificationTime());
-    StorageSet.Commit commit =
+    return new Changes(
         new StorageSet.Commit(
-            version, Instant.ofEpochMilli(millis), info.map(CommitInfo::operation));
-    Set<String> removed = new HashSet<>();
-    for (Action action : actions) {
-      if (action instanceof RemoveFile remove) {
-        removed.add(remove.path());
-        noteRemoval(remove);
-      }
-    }
-    for (Action action : actions) {
-      if (action instanceof AddFile add && !removed.contains(add.path())) {
-        ledger.added(path(add.path()), partitionId(add), commit);
+            version, Instant.ofEpochMilli(millis), info.map(CommitInfo::operation)),
+        added,
+        removed);
+  }
+
+  private void replay(Changes changes) {
+    changes.removed().forEach(this::noteRemoval);
+    Set<String> removed =
+        changes.removed().stream().map(RemoveFile::path).collect(Collectors.toSet());
+    for (Added file : changes.added()) {
+      if (!removed.contains(file.path())) {
+        ledger.added(path(file.path()), file.partitionId(), changes.commit());
       }
     }
   }
