@@ -41,20 +41,21 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
    */
   public Method copy(Path source, long bytes, Path target) throws IOException {
     FileSystem sourceFiles = source.getFileSystem(hadoop);
+    FileSystem targetFiles = WritingFileSystem.of(target, hadoop);
+    if (isOnS3(source)
+        && isOnS3(target)
+        && S3Copy.tryCopy(sourceFiles, source, bytes, targetFiles, target)) {
+      return Method.SERVER_COPY;
+    }
     long found = sourceFiles.getFileStatus(source).getLen();
     if (found < bytes) {
       throw Unreadable.dataFile(
           source, new EOFException("it ends after %s of its %s bytes".formatted(found, bytes)));
     }
-    if (linksBetween(source, target) && HardLinks.tryLink(source, target, hadoop)) {
+    if (linksBetween(source, target) && HardLinks.tryLink(source, target, targetFiles)) {
       return Method.LINK;
     }
-    FileSystem targetFiles = WritingFileSystem.of(target, hadoop);
-    if (isOnS3(source)
-        && isOnS3(target)
-        && S3Copy.tryCopy(sourceFiles, source, targetFiles, target)) {
-      return Method.SERVER_COPY;
-    }
+
     // Overwrites, since a server-side copy may have landed and reported failure.
     try (InputStream in = sourceFiles.open(source);
         OutputStream out = targetFiles.create(target, true)) {

@@ -7,7 +7,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -34,8 +33,7 @@ final class HardLinks {
   }
 
   /** False if the system refuses, as it does across volumes and for another user's file. */
-  static boolean tryLink(Path source, Path target, Configuration hadoop) throws IOException {
-    FileSystem files = WritingFileSystem.of(target, hadoop);
+  static boolean tryLink(Path source, Path target, FileSystem files) throws IOException {
     if (!Files.isDirectory(local(target.getParent()))) {
       files.mkdirs(target.getParent());
     }

@@ -26,9 +26,11 @@ final class S3Copy {
   private S3Copy() {}
 
   /**
-   * False if the store refuses, as it does when the target's credentials cannot read the source.
+   * False if the store refuses, as it does when the target's credentials cannot read the source, or
+   * if that is shorter than {@code bytes}.
    */
-  static boolean tryCopy(FileSystem sourceFiles, Path source, FileSystem targetFiles, Path target)
+  static boolean tryCopy(
+      FileSystem sourceFiles, Path source, long bytes, FileSystem targetFiles, Path target)
       throws IOException {
     S3AFileSystem from = (S3AFileSystem) sourceFiles;
     S3AFileSystem to = (S3AFileSystem) targetFiles;
@@ -37,6 +39,9 @@ final class S3Copy {
       return false;
     }
     HeadObjectResponse object = from.getS3AInternals().getObjectMetadata(source);
+    if (object.contentLength() < bytes) {
+      return false;
+    }
     try (AuditSpan unused = to.createSpan("copy", source.toString(), target.toString())) {
       // With no header of the source, the copy takes the target's key and not the source's.
       CopyObjectRequest.Builder request =
