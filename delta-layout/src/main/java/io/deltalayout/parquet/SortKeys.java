@@ -15,7 +15,7 @@ public final class SortKeys {
   /**
    * A value's rank among some of the column's values: odd for one of them, even between two.
    *
-   * @param searchResult of a binary search in them, as {@link Arrays#binarySearch} gives it
+   * @param searchResult of a binary search in them, as {@code Arrays.binarySearch} gives it
    */
   public static long ofRank(int searchResult) {
     return searchResult >= 0 ? 2L * searchResult + 1 : 2L * (-searchResult - 1);
