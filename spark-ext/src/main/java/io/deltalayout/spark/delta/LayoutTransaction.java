@@ -1,11 +1,14 @@
 package io.deltalayout.spark.delta;
 
+import io.delta.storage.commit.Commit;
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.shim.TransactionShim;
 import io.deltalayout.table.Expiry;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartitioning;
+import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -37,12 +40,25 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
-public class LayoutTransaction extends OptimisticTransaction {
+public class LayoutTransaction extends TransactionShim {
   private static final String ROW_REFUSAL = "[USER_RAISED_EXCEPTION] Cannot write to ";
   private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
 
   protected LayoutTransaction(OptimisticTransaction fresh) {
-    super(fresh.deltaLog(), fresh.catalogTable(), fresh.snapshot());
+    super(fresh);
+  }
+
+  @Override
+  protected final Commit writeCommit(long version, Supplier<Commit> write) {
+    try {
+      return write.get();
+    } catch (Exception failure) { // Delta throws checked exceptions without declaring them.
+      if (!(failure instanceof FileAlreadyExistsException)) {
+        throw failure;
+      }
+      return LandedCommit.of(deltaLog(), version, txnId())
+          .orElseGet(() -> ExceptionUtils.rethrow(failure));
+    }
   }
 
   @Override

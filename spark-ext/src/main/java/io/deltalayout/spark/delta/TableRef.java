@@ -97,8 +97,17 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
   }
 
   public OptimisticTransaction startTransaction() {
+    return startTransaction(Option.empty());
+  }
+
+  /** Delta checks the commit against everything after {@code base}. */
+  public OptimisticTransaction startTransaction(Snapshot base) {
+    return startTransaction(Option.apply(base));
+  }
+
+  private OptimisticTransaction startTransaction(Option<Snapshot> base) {
     Transactions.watchThisThread(spark);
-    return table.startTransaction(Option.empty());
+    return table.startTransaction(base);
   }
 
   /** Call after a commit that changes rows, so that cached DataFrames see them. */

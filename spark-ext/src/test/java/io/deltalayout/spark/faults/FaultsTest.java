@@ -8,11 +8,14 @@ import io.deltalayout.spark.testing.Session;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Fails each step of a statement's writing in turn, up to a commit that lands and reports failure.
@@ -50,24 +53,55 @@ class FaultsTest {
             .formatted(expiring));
   }
 
+  /** The ids that each leaves, and the statement. */
+  static Stream<Arguments> statements() {
+    return """
+        10 20   | COPY PARTITIONS FROM $s TO $t
+        10 3    | INSERT INTO $t REPLACE WHERE day = '2020-01-01' SELECT * FROM $s WHERE day IS NOT NULL
+        1 2 3   | OPTIMIZE $t
+        1 2 3   | OPTIMIZE $t ZORDER BY (id)
+        3       | ALTER TABLE $t EXPIRE PARTITIONS
+        1 2 3   | ALTER TABLE $t NOT PARTITIONED
+        1 2 3   | ALTER TABLE $t PARTITIONED BY (id)
+        1 2 4   | UPDATE $t SET id = 4 WHERE id = 3
+        """
+        .lines()
+        .map(line -> Arguments.of((Object[]) line.split(" +\\| ", 2)));
+  }
+
   @ParameterizedTest
+  @MethodSource("statements")
   @CsvSource(
       delimiter = '|',
       textBlock =
           """
-          10 20   | COPY PARTITIONS FROM $s TO $t
-          10 3    | INSERT INTO $t REPLACE WHERE day = '2020-01-01' SELECT * FROM $s WHERE day IS NOT NULL
-          1 2 3   | OPTIMIZE $t
-          1 2 3   | OPTIMIZE $t ZORDER BY (id)
-          3       | ALTER TABLE $t EXPIRE PARTITIONS
-          1 2 3   | ALTER TABLE $t NOT PARTITIONED
-          1 2 3   | ALTER TABLE $t PARTITIONED BY (id)
-          1 2 4   | UPDATE $t SET id = 4 WHERE id = 3
+          1 2 3 4    | INSERT INTO $t VALUES (4, NULL)
+          1 10 2 3   | COPY PARTITIONS FROM $s TO $t WHERE day IS NOT NULL OPTIONS (mode = 'append')
+          2 3        | DELETE FROM $t WHERE id = 1
+          1 2 3 4    | MERGE INTO $t t USING (SELECT 4 id) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (4)
           """)
+  void aCommitThatLandsAndIsReportedAsTakenCountsOnce(String newIds, String statement)
+      throws IOException {
+    Path table = newTable(template(statement));
+    long before = Folders.version(table);
+    AtomicInteger reports = new AtomicInteger();
+    CuedFileSystem.during(
+        (step, path) -> {
+          if (step == Step.RENAMED && path.getName().endsWith(".json")) {
+            reports.incrementAndGet();
+            throw new org.apache.hadoop.fs.FileAlreadyExistsException(path.toString());
+          }
+        },
+        () -> run(statement, table));
+    assertThat(reports).hasValue(1);
+    assertThat(Folders.version(table)).isEqualTo(before + 1);
+    assertThat(ids(table)).isEqualTo(newIds);
+  }
+
+  @ParameterizedTest
+  @MethodSource("statements")
   void theTableHoldsTheOldRowsOrTheNew(String newIds, String statement) throws IOException {
-    String sql =
-        statement.replace("$s", CuedFileSystem.table(DB.spark(), templates.resolve("source")));
-    Path template = templates.resolve(statement.contains("EXPIRE") ? "expiring" : "target");
+    Path template = template(statement);
     Path table = newTable(template);
     long before = Folders.version(table);
     boolean landedAndFailed = false;
@@ -75,7 +109,7 @@ class FaultsTest {
       Fault fault = new Fault(step);
       Path current = table;
       Throwable failure =
-          catchThrowable(() -> CuedFileSystem.during(fault, () -> run(sql, current)));
+          catchThrowable(() -> CuedFileSystem.during(fault, () -> run(statement, current)));
       boolean committed = Folders.version(table) > before;
 
       assertThat(ids(table)).as("after %s", fault.struck).isEqualTo(committed ? newIds : "1 2 3");
@@ -86,7 +120,7 @@ class FaultsTest {
       }
       if (committed && failure != null) {
         landedAndFailed = true;
-        run(sql, table);
+        run(statement, table);
         Folders.assertVacuumLeavesOnlyLiveFiles(table);
         assertThat(ids(table)).as("a rerun after %s", fault.struck).isEqualTo(newIds);
       }
@@ -117,8 +151,15 @@ class FaultsTest {
     return Folders.copy(template, folder.resolve("t" + ++tables));
   }
 
+  private static Path template(String statement) {
+    return templates.resolve(statement.contains("EXPIRE") ? "expiring" : "target");
+  }
+
   private static void run(String statement, Path table) {
-    DB.run(statement.replace("$t", CuedFileSystem.table(DB.spark(), table)));
+    DB.run(
+        statement
+            .replace("$s", CuedFileSystem.table(DB.spark(), templates.resolve("source")))
+            .replace("$t", CuedFileSystem.table(DB.spark(), table)));
   }
 
   private static String ids(Path table) {

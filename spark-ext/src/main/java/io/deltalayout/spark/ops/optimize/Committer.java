@@ -14,16 +14,16 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.RowTracking$;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
-import scala.Option;
 
-/** Commits batches of rewrites, and drops those whose files another writer has changed. */
+/**
+ * Commits batches of rewrites, and drops those whose files another writer has changed. It leaves
+ * their output to VACUUM, because a commit that reported a conflict may have landed.
+ */
 final class Committer {
   private static final int MAX_ATTEMPTS = 10;
 
@@ -50,11 +50,7 @@ final class Committer {
     batch.forEach(this::requireSameRowCount);
     List<Rewrite> valid = batch;
     for (int attempt = 1; ; attempt++) {
-      Map<Boolean, List<Rewrite>> byLive =
-          valid.stream()
-              .collect(Collectors.partitioningBy(r -> r.removed().stream().allMatch(isLive)));
-      byLive.getOrDefault(false, List.of()).forEach(this::deleteOutput);
-      valid = byLive.getOrDefault(true, List.of());
+      valid = valid.stream().filter(r -> r.removed().stream().allMatch(isLive)).toList();
       OptimizeOutcome outcome =
           new OptimizeOutcome(valid, valid.isEmpty() ? 0 : 1, batch.size() - valid.size());
       try {
@@ -65,7 +61,7 @@ final class Committer {
       } catch (ConcurrentModificationException conflict) {
         Snapshot latest = table.snapshot();
         if (attempt == MAX_ATTEMPTS || !writesTheSameFiles(latest)) {
-          valid.forEach(this::deleteOutput);
+
           throw conflict;
         }
         moveTo(latest);
@@ -74,8 +70,7 @@ final class Committer {
   }
 
   private void commitOnce(OptimizeOutcome outcome) {
-    OptimisticTransaction transaction =
-        base.deltaLog().startTransaction(table.table().catalogTable(), Option.apply(base));
+    OptimisticTransaction transaction = table.startTransaction(base);
     long now = System.currentTimeMillis();
     List<AddFile> read = new ArrayList<>();
     List<Action> actions = new ArrayList<>();
@@ -139,15 +134,6 @@ final class Committer {
                   before.getAsLong(),
                   rewrite.removed().get(0).file().path(),
                   after.getAsLong()));
-    }
-  }
-
-  /** Only for files that are certain to be in no commit. */
-  private void deleteOutput(Rewrite rewrite) {
-    Configuration hadoop = base.deltaLog().newDeltaHadoopConf();
-    for (LiveFile file : rewrite.added()) {
-      Path path = file.action().absolutePath(base.deltaLog());
-      Scala.unchecked(() -> path.getFileSystem(hadoop).delete(path, false));
     }
   }
 }
