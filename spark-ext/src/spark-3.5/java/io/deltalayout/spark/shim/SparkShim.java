@@ -13,7 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.LogicalRDD;
 import scala.Option;
@@ -44,13 +43,16 @@ public final class SparkShim {
   }
 
   public static LogicalPlan plan(
-      SparkSession spark,
-      Seq<Attribute> columns,
-      RDD<InternalRow> rows,
-      Seq<SortOrder> order,
-      Option<Statistics> size) {
+      SparkSession spark, Seq<Attribute> columns, RDD<InternalRow> rows, Seq<SortOrder> order) {
     return new LogicalRDD(
-        columns, rows, new UnknownPartitioning(0), order, false, spark, size, Option.empty());
+        columns,
+        rows,
+        new UnknownPartitioning(0),
+        order,
+        false,
+        spark,
+        Option.empty(),
+        Option.empty());
   }
 
   /** Whether the statement says {@code WITH SCHEMA EVOLUTION}, which Spark 3.5 cannot parse. */

@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
 import org.apache.spark.sql.classic.ExpressionUtils;
@@ -52,11 +51,7 @@ public final class SparkShim {
   }
 
   public static LogicalPlan plan(
-      SparkSession spark,
-      Seq<Attribute> columns,
-      RDD<InternalRow> rows,
-      Seq<SortOrder> order,
-      Option<Statistics> size) {
+      SparkSession spark, Seq<Attribute> columns, RDD<InternalRow> rows, Seq<SortOrder> order) {
     return new LogicalRDD(
         columns,
         rows,
@@ -65,7 +60,7 @@ public final class SparkShim {
         false,
         Option.empty(),
         classic(spark),
-        size,
+        Option.empty(),
         Option.empty());
   }
 

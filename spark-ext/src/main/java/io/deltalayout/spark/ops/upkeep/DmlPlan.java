@@ -12,9 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
@@ -108,17 +106,6 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
 
   boolean isDelete() {
     return files.actionType().equals("delete");
-  }
-
-  /** Whether the steps give the same rows when they run a second time. */
-  boolean isRepeatable() {
-    return expressions(steps)
-        .noneMatch(
-            node ->
-                (node instanceof Nondeterministic && !(node instanceof IncrementMetric))
-                    || node instanceof UserDefinedExpression
-                    || node instanceof SubqueryExpression
-                    || (node.children().isEmpty() && !node.deterministic()));
   }
 
   /** The columns that some step computes with, as opposed to handing them on. */

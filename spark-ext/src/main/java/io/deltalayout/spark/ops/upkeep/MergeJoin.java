@@ -135,12 +135,11 @@ final class MergeJoin {
         .forEach(keys::add);
     QueryExecution scan =
         Plans.dataFrame(spark, new Project(Scala.seq(keys), join.right())).queryExecution();
+    // With no size: Spark would guess it from compressed bytes, and broadcast millions of keys.
     return Rdds.plan(
         spark,
         Scala.list(scan.analyzed().output()),
-        files.inFewerTasks(FileByFile.of(scan.toRdd(), files)),
-        List.of(),
-        Optional.of(scan.optimizedPlan().stats()));
+        files.inFewerTasks(FileByFile.of(scan.toRdd(), files)));
   }
 
   private LogicalPlan on(LogicalPlan left, LogicalPlan right, JoinType type) {

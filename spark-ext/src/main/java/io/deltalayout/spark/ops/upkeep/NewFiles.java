@@ -5,15 +5,19 @@ import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.table.ByteSize;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.functions;
 import scala.Option;
 
 /** Lays out rows that have no place in an old file, so that each new file is narrow in time. */
@@ -21,7 +25,10 @@ final class NewFiles {
   /** Rows take several times their Parquet size in memory, so this makes about 128 MB. */
   private static final long MAX_ROW_BYTES_PER_FILE = 512 * ByteSize.MB;
 
+  private static final String TASK = "_layout_task_";
+
   private final TouchedFiles touched;
+  private final Predicate<List<String>> canShuffleBy;
   private final List<String> partitionColumns;
   private final Dataset<Row> rows;
   private final Size size;
@@ -48,16 +55,21 @@ final class NewFiles {
   /**
    * Runs the plan once, into a shuffle. Sizing and sampling then read that shuffle, where running
    * the plan again would count its rows twice in Delta's metrics.
+   *
+   * @param canShuffleBy holds for columns whose values a rerun repeats
    */
   NewFiles(
       Dataset<Row> plan,
       TouchedFiles touched,
       List<String> partitionColumns,
-      boolean hasChangeFeed) {
+      boolean hasChangeFeed,
+      Predicate<List<String>> canShuffleBy) {
     SparkSession spark = plan.sparkSession();
-    LogicalPlan shuffled = rebalanced(plan, partitionColumns);
+    LogicalPlan shuffled =
+        rebalanced(plan, canShuffleBy.test(partitionColumns) ? partitionColumns : List.of());
     org.apache.spark.rdd.RDD<InternalRow> result = Rdds.of(spark, shuffled);
     this.touched = touched;
+    this.canShuffleBy = canShuffleBy;
     this.partitionColumns = partitionColumns;
     this.rows = Plans.dataFrame(spark, Rdds.plan(spark, Scala.list(shuffled.output()), result));
     int changeType =
@@ -72,13 +84,17 @@ final class NewFiles {
             .fold(new Size(0, 0), Size::plus);
   }
 
-  private static LogicalPlan rebalanced(Dataset<Row> plan, List<String> partitionColumns) {
-    LogicalPlan analyzed = plan.queryExecution().analyzed();
-    return new RebalancePartitions(
-        Scala.seq(Columns.named(analyzed, partitionColumns)),
-        analyzed,
-        Option.empty(),
-        Option.empty());
+  /** With no key, rows keep to their task. Dealing them out in turn depends on all their values. */
+  private static LogicalPlan rebalanced(Dataset<Row> plan, List<String> keys) {
+    LogicalPlan keyed =
+        plan.withColumn(TASK, functions.spark_partition_id()).queryExecution().analyzed();
+    return new Project(
+        Scala.seq(Scala.<Attribute>list(plan.queryExecution().analyzed().output())),
+        new RebalancePartitions(
+            Scala.seq(Columns.named(keyed, keys.isEmpty() ? List.of(TASK) : keys)),
+            keyed,
+            Option.empty(),
+            Option.empty()));
   }
 
   boolean isEmpty() {
@@ -98,7 +114,12 @@ final class NewFiles {
             .map(times -> Math.min(touched.count(), size.rows / times.meanRows() + 1))
             .orElse(1L);
     int files = (int) Math.max(asTouched, size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
-    if (files > 1 && touched.times().isPresent()) {
+    if (files > 1
+        && canShuffleBy.test(partitionColumns)
+        && touched
+            .times()
+            .filter(time -> canShuffleBy.test(List.of(time.topLevelName())))
+            .isPresent()) {
       List<Column> order = Columns.quoted(partitionColumns);
       order.add(touched.times().get().column());
       Column[] columns = order.toArray(Column[]::new);

@@ -38,6 +38,7 @@ final class OrderedRewrite {
   private final TouchedFiles files;
   private final List<String> partitionColumns;
   private final boolean hasChangeFeed;
+  private final boolean isRepeatable;
   private final Function<Dataset<Row>, List<FileAction>> writer;
 
   OrderedRewrite(
@@ -53,6 +54,7 @@ final class OrderedRewrite {
     this.hasChangeFeed =
         CDCReader.isCDCEnabledOnTable(txn.metadata(), spark)
             && !Columns.named(over(plan.base()), List.of(CHANGE_TYPE)).isEmpty();
+    this.isRepeatable = Reruns.repeats(over(plan.base()));
     this.writer = writer;
   }
 
@@ -87,8 +89,7 @@ final class OrderedRewrite {
             spark,
             Scala.list(query.analyzed().output()),
             FileByFile.of(query.toRdd(), files),
-            isSorted ? Columns.named(query.analyzed(), partitionColumns) : List.of(),
-            Optional.empty()));
+            isSorted ? Columns.named(query.analyzed(), partitionColumns) : List.of()));
   }
 
   private List<FileAction> merge(Join join) {
@@ -135,12 +136,12 @@ final class OrderedRewrite {
     UnaryOperator<Dataset<Row>> data =
         all -> hasChangeFeed ? all.filter(functions.not(isChange)).drop(CHANGE_TYPE) : all;
     Optional<DirectWriter> direct =
-        plan.isRepeatable() || (keepsPartitions && !hasChangeFeed)
+        isRepeatable || (keepsPartitions && !hasChangeFeed)
             ? DirectWriter.of(txn, files, data.apply(rows))
             : Optional.empty();
 
     List<Column> conditions = new ArrayList<>();
-    if (!keepsTimes && plan.isRepeatable()) {
+    if (!keepsTimes && isRepeatable) {
       files.times().ifPresent(times -> conditions.add(times.isWithinOwnFile()));
     }
     if (!keepsPartitions && direct.isPresent()) {
@@ -188,7 +189,9 @@ final class OrderedRewrite {
   }
 
   private NewFiles newFiles(Dataset<Row> rows) {
-    return new NewFiles(rows, files, partitionColumns, hasChangeFeed);
+    LogicalPlan whole = over(plan.base());
+    return new NewFiles(
+        rows, files, partitionColumns, hasChangeFeed, columns -> Reruns.repeats(whole, columns));
   }
 
   private List<FileAction> write(NewFiles rows) {

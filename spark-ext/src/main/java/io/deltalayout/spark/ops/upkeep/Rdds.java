@@ -4,7 +4,6 @@ import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.shim.SparkShim;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
@@ -14,7 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import scala.reflect.ClassTag;
 import scala.reflect.ClassTag$;
 
@@ -33,19 +31,17 @@ final class Rdds {
   }
 
   static LogicalPlan plan(SparkSession spark, List<Attribute> columns, RDD<InternalRow> rows) {
-    return plan(spark, columns, rows, List.of(), Optional.empty());
+    return plan(spark, columns, rows, List.of());
   }
 
   /**
    * @param sortedBy columns by which each task's rows already ascend
-   * @param size lets Spark choose how to join the rows
    */
   static LogicalPlan plan(
       SparkSession spark,
       List<Attribute> columns,
       RDD<InternalRow> rows,
-      List<Attribute> sortedBy,
-      Optional<Statistics> size) {
+      List<Attribute> sortedBy) {
     List<SortOrder> order =
         sortedBy.stream()
             .map(
@@ -53,6 +49,6 @@ final class Rdds {
                     new SortOrder(
                         column, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.emptySeq()))
             .toList();
-    return SparkShim.plan(spark, Scala.seq(columns), rows, Scala.seq(order), Scala.option(size));
+    return SparkShim.plan(spark, Scala.seq(columns), rows, Scala.seq(order));
   }
 }

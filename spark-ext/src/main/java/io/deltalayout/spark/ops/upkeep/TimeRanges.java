@@ -51,6 +51,10 @@ final class TimeRanges {
     return Math.max(1, meanRows);
   }
 
+  String topLevelName() {
+    return time.path().get(0);
+  }
+
   Column column() {
     return functions.col(time.sqlName());
   }
