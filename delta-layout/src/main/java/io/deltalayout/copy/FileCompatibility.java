@@ -29,6 +29,7 @@ public final class FileCompatibility {
   private final Set<String> changedPartitionColumns;
   private final Map<List<String>, StoredField> sourceByPhysicalPath;
   private final Map<List<String>, StoredField> targetByPath;
+  private final List<StoredField> filledDifferently;
   private final Optional<String> tableObstacle;
   private final boolean settledByLogs;
   private final Map<String, Optional<String>> obstacleByFileSchema = new HashMap<>();
@@ -44,10 +45,24 @@ public final class FileCompatibility {
     this.changedPartitionColumns = Set.copyOf(changedPartitionColumns);
     this.sourceByPhysicalPath = index(source, StoredField::physicalPath);
     this.targetByPath = index(target, StoredField::path);
-    this.tableObstacle = tableObstacle();
+    Map<List<String>, StoredField> sourceByPath = index(source, StoredField::path);
+    this.filledDifferently =
+        target.fields().stream()
+            .filter(field -> !target.isPartitionColumn(field))
+            .filter(
+                field ->
+                    !field
+                        .valueIfAbsent()
+                        .equals(
+                            Optional.ofNullable(sourceByPath.get(field.path()))
+                                .map(StoredField::valueIfAbsent)
+                                .orElse("")))
+            .toList();
+    this.tableObstacle = tableObstacle(sourceByPath);
     this.settledByLogs =
         source.fields().size() == target.fields().size()
             && source.fields().stream().allMatch(f -> fieldObstacle(f, f.type()).isEmpty())
+            && filledDifferently.isEmpty()
             && !target.needsPartitionValuesInFiles()
             && Stream.of(source, target).noneMatch(FileCompatibility::filesMayDifferFromSchema);
   }
@@ -93,12 +108,12 @@ public final class FileCompatibility {
         fileSchemaJson, json -> obstacle(StoredField.leavesOf(json, false)));
   }
 
-  private Optional<String> tableObstacle() {
+  private Optional<String> tableObstacle(Map<List<String>, StoredField> sourceByPath) {
     if (source.supports("variantShredding") && !target.supports("variantShredding")) {
       return Optional.of("the target does not allow shredded variants");
     }
-    if (!source.encryptionProperties().equals(target.encryptionProperties())) {
-      return Optional.of("the tables are encrypted differently");
+    if (source.mayEncrypt() || target.mayEncrypt()) {
+      return Optional.of("Parquet encryption is set up");
     }
     List<Optional<String>> ofColumns =
         source.fields().stream()
@@ -112,7 +127,6 @@ public final class FileCompatibility {
     if (!ofColumns.isEmpty() && ofColumns.stream().allMatch(Optional::isPresent)) {
       return ofColumns.get(0);
     }
-    Map<List<String>, StoredField> sourceByPath = index(source, StoredField::path);
     return target.fields().stream()
         .filter(field -> field.filledOnWrite() && !sourceByPath.containsKey(field.path()))
         .findFirst()
@@ -128,7 +142,15 @@ public final class FileCompatibility {
             .allMatch(field -> heldPaths.contains(field.physicalPath()))) {
       return Optional.of("the target keeps partition values in its files");
     }
-    return held.stream().flatMap(field -> heldObstacle(field).stream()).findFirst();
+    return Stream.concat(
+            held.stream().flatMap(field -> heldObstacle(field).stream()),
+            filledDifferently.stream()
+                .filter(field -> !heldPaths.contains(field.physicalPath()))
+                .map(
+                    field ->
+                        "a file lacks column %s, which has another default in the target"
+                            .formatted(field.name())))
+        .findFirst();
   }
 
   private Optional<String> heldObstacle(StoredField held) {
@@ -163,8 +185,10 @@ public final class FileCompatibility {
         || (target.readsByFieldId() && !field.fieldIds().equals(wanted.fieldIds()))) {
       return Optional.of("the target stores column %s under another name".formatted(field.name()));
     }
+    // A FLOAT's bounds are printed with too few digits to bound it as a DOUBLE.
     boolean widensAlike =
-        target.supports("typeWidening")
+        !typeInFile.equals("float")
+            && target.supports("typeWidening")
             && wanted.earlierTypes().contains(typeInFile)
             && (field.type().equals(typeInFile) || field.type().equals(wanted.type()));
     boolean sameType = field.type().equals(typeInFile) && readsAs(typeInFile, wanted.type());

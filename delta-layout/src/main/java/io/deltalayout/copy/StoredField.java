@@ -20,6 +20,7 @@ import java.util.stream.StreamSupport;
  * @param type with the length or collation that was declared for it
  * @param earlierTypes what the field was before it was widened
  * @param filledOnWrite whether an insert that leaves the column out computes a value for it
+ * @param valueIfAbsent the SQL of what a file that lacks the column reads as; empty for NULL
  */
 record StoredField(
     List<String> path,
@@ -27,7 +28,8 @@ record StoredField(
     List<String> fieldIds,
     String type,
     Set<String> earlierTypes,
-    boolean filledOnWrite) {
+    boolean filledOnWrite,
+    String valueIfAbsent) {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final List<String> FILLING_KEYS =
       List.of("CURRENT_DEFAULT", "delta.generationExpression", "delta.identity.start");
@@ -35,7 +37,7 @@ record StoredField(
   /** Reads a struct type in the JSON form of Spark and Delta. */
   static List<StoredField> leavesOf(String schemaJson, boolean columnMapping) {
     try {
-      StoredField root = new StoredField(List.of(), List.of(), List.of(), "", Set.of(), false);
+      StoredField root = new StoredField(List.of(), List.of(), List.of(), "", Set.of(), false, "");
       return root.fieldLeaves(JSON.readTree(schemaJson), columnMapping).toList();
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("Not a schema: " + schemaJson, e);
@@ -67,7 +69,8 @@ record StoredField(
                 + metadata.path("delta.columnMapping.nested.ids")),
         type + metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText() + metadata.path("__COLLATIONS"),
         Set.of(),
-        filledOnWrite || FILLING_KEYS.stream().anyMatch(metadata::has));
+        filledOnWrite || FILLING_KEYS.stream().anyMatch(metadata::has),
+        metadata.path("EXISTS_DEFAULT").asText(valueIfAbsent));
   }
 
   /**
@@ -97,7 +100,8 @@ record StoredField(
         fieldIds,
         type,
         earlierTypes,
-        filledOnWrite);
+        filledOnWrite,
+        valueIfAbsent);
   }
 
   private static Set<String> earlierTypes(JsonNode metadata, List<String> steps) {

@@ -2,17 +2,22 @@ package io.deltalayout.copy;
 
 import io.deltalayout.table.TableInfo;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a table asks of its data files. */
 public final class TableFormat {
   private final TableInfo table;
   private final List<StoredField> fields;
+  private final boolean mayEncrypt;
 
-  public TableFormat(TableInfo table, String schemaJson) {
+  /**
+   * Describes one table.
+   *
+   * @param mayEncrypt whether the table or the session sets up Parquet encryption
+   */
+  public TableFormat(TableInfo table, String schemaJson, boolean mayEncrypt) {
+    this.mayEncrypt = mayEncrypt;
     this.table = table;
     this.fields = StoredField.leavesOf(schemaJson, mapsColumns());
   }
@@ -55,9 +60,7 @@ public final class TableFormat {
     return table.features().contains(feature) || table.features().contains(feature + "-preview");
   }
 
-  Map<String, String> encryptionProperties() {
-    return table.properties().entrySet().stream()
-        .filter(entry -> entry.getKey().matches("parquet\\.(encryption|crypto)\\..*"))
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  boolean mayEncrypt() {
+    return mayEncrypt;
   }
 }

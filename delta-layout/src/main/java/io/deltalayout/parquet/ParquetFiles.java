@@ -2,6 +2,7 @@ package io.deltalayout.parquet;
 
 import io.deltalayout.storage.Unreadable;
 import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
 import java.io.IOException;
@@ -126,6 +127,10 @@ public final class ParquetFiles {
     return gregorian
         && source.footer.getFileMetaData().getEncryptionType()
             == FileMetaData.EncryptionType.UNENCRYPTED;
+  }
+
+  public boolean holds(Column column) {
+    return schema.leafOf(column).isPresent();
   }
 
   long rows() {

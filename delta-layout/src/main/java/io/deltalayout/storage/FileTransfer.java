@@ -12,9 +12,11 @@ import org.apache.hadoop.io.IOUtils;
 /**
  * Makes an independent copy of a file in the cheapest way that its storage allows.
  *
+ * @param from the settings and credentials of the source
+ * @param to those of the target
  * @param mayLink whether two local files may share their bytes
  */
-public record FileTransfer(Configuration hadoop, boolean mayLink) {
+public record FileTransfer(Configuration from, Configuration to, boolean mayLink) {
   private static final int BUFFER_BYTES = 1 << 20;
 
   /** From the cheapest to the dearest. */
@@ -29,7 +31,9 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
     if (linksBetween(source, targetFolder) && HardLinks.sameVolume(source, targetFolder)) {
       return Method.LINK;
     }
-    return isOnS3(source) && isOnS3(targetFolder) ? Method.SERVER_COPY : Method.BYTE_COPY;
+    return isOnS3(source.getFileSystem(from)) && isOnS3(targetFolder.getFileSystem(to))
+        ? Method.SERVER_COPY
+        : Method.BYTE_COPY;
   }
 
   /**
@@ -40,10 +44,10 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
    * @throws FileNotFoundException if the source is gone
    */
   public Method copy(Path source, long bytes, Path target) throws IOException {
-    FileSystem sourceFiles = source.getFileSystem(hadoop);
-    FileSystem targetFiles = WritingFileSystem.of(target, hadoop);
-    if (isOnS3(source)
-        && isOnS3(target)
+    FileSystem sourceFiles = source.getFileSystem(from);
+    FileSystem targetFiles = WritingFileSystem.of(target, to);
+    if (isOnS3(sourceFiles)
+        && isOnS3(targetFiles)
         && S3Copy.tryCopy(sourceFiles, source, bytes, targetFiles, target)) {
       return Method.SERVER_COPY;
     }
@@ -64,11 +68,19 @@ public record FileTransfer(Configuration hadoop, boolean mayLink) {
     return Method.BYTE_COPY;
   }
 
-  /** S3A has had the calls that {@link S3Copy} makes since Hadoop 3.4.1, when it gained a store. */
-  private boolean isOnS3(Path path) throws IOException {
-    Class<?> files = path.getFileSystem(hadoop).getClass();
-    return files.getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")
-        && files.getResource("S3AStore.class") != null;
+  /**
+   * S3A has had the calls that {@link S3Copy} makes since Hadoop 3.4.1, when it gained a store. Our
+   * classes cannot make them on an S3A that only a later class loader has.
+   */
+  private static boolean isOnS3(FileSystem files) {
+    Class<?> type = files.getClass();
+    try {
+      return type.getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")
+          && type.getResource("S3AStore.class") != null
+          && Class.forName(type.getName(), false, FileTransfer.class.getClassLoader()) == type;
+    } catch (ClassNotFoundException outOfReach) {
+      return false;
+    }
   }
 
   private boolean linksBetween(Path source, Path target) {

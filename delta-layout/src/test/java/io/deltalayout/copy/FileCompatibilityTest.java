@@ -40,7 +40,7 @@ class FileCompatibilityTest {
     List<String> partitionedBy = List.of(fields).contains(P) ? List.of("p") : List.of();
     String schema = struct(fields);
     return new TableFormat(
-        TableInfo.of("t", "/t", 0, schema, partitionedBy, properties, features), schema);
+        TableInfo.of("t", "/t", 0, schema, partitionedBy, properties, features), schema, false);
   }
 
   private static TableFormat plain(String... fields) {

@@ -91,6 +91,19 @@ public final class PartitionFilters {
 
   /** Resolves a user's condition. Pseudo columns become expressions of the stored columns. */
   public static Expression resolve(TableRef table, Snapshot snapshot, Expression condition) {
+    return evaluable(analyze(table, snapshot, condition));
+  }
+
+  /** Fixes the current time and swaps in the evaluable form of functions such as BETWEEN. */
+  public static Expression evaluable(Expression analyzed) {
+    LogicalPlan rows = Plans.emptyRelation(Scala.<Attribute>list(analyzed.references().toSeq()));
+    LogicalPlan evaluable =
+        ComputeCurrentTime.apply(ReplaceExpressions.apply(new Filter(analyzed, rows)));
+    return Expressions.replace(evaluable.expressions().head(), SparkShim::inlineCommon);
+  }
+
+  /** The first half of {@link #resolve}, which still shows where the condition reads the clock. */
+  public static Expression analyze(TableRef table, Snapshot snapshot, Expression condition) {
     Optional<TimePartitioning> time = table.describe(snapshot).partitioning().time();
     List<Attribute> columns = Plans.attributes(snapshot.schema());
     List<AttributeReference> pseudo =
@@ -106,13 +119,8 @@ public final class PartitionFilters {
           "WHERE on %s must be a plain condition, with no subquery or aggregate."
               .formatted(table.name()));
     }
-    Expression stored =
-        time.map(by -> PseudoColumns.substitute(filter.condition(), pseudo, by.unit(), columns))
-            .orElse(filter.condition());
-    // Fixes the current time and swaps in the evaluable form of functions such as BETWEEN.
-    LogicalPlan evaluable =
-        ComputeCurrentTime.apply(ReplaceExpressions.apply(new Filter(stored, rows)));
-    return Expressions.replace(evaluable.expressions().head(), SparkShim::inlineCommon);
+    return time.map(by -> PseudoColumns.substitute(filter.condition(), pseudo, by.unit(), columns))
+        .orElse(filter.condition());
   }
 
   /** Resolved conjuncts as text that means the same in every zone, for what Delta takes as SQL. */

@@ -3,17 +3,24 @@ package io.deltalayout.spark.ops.copy;
 import io.deltalayout.spark.delta.ListingLimit;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.ops.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.ops.parquet.FileSettings;
+import io.deltalayout.spark.ops.parquet.WriteRules;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.delta.DeltaOptions;
@@ -34,6 +41,16 @@ public final class AutomaticCopy {
   /** Table properties that ask for files other than those that the source's writer made. */
   private static final Pattern FILE_PROPERTY =
       Pattern.compile("(delta\\.dataSkipping|delta\\.parquet\\.|parquet\\.).*");
+
+  /** Those that {@link FilePlanner} sees to, or that concern only the log. */
+  private static final Set<String> HANDLED_FEATURES =
+      Set.of(
+          "catalogManaged",
+          "clustering",
+          "icebergCompatV1",
+          "icebergCompatV2",
+          "materializePartitionColumns",
+          "rowTracking");
 
   private final Insert insert;
   private final CopyJob job;
@@ -70,6 +87,7 @@ public final class AutomaticCopy {
         .newPartitionValues(sourceFiles)
         .map(
             values -> new CopyJob(query.sourceName(), query.source(), insert.target(), txn, values))
+        .filter(job -> isKnownGround(job, sourceFiles))
         .flatMap(job -> plan(insert, job, sourceFiles).map(p -> new AutomaticCopy(insert, job, p)));
   }
 
@@ -95,13 +113,31 @@ public final class AutomaticCopy {
     SQLConf conf = txn.spark().sessionState().conf();
     boolean shapesFiles =
         TransactionalWrite$.MODULE$.shouldOptimizeWrite(table, conf)
-            || conf.maxRecordsPerFile() > 0
             || !fileProperties(table).equals(fileProperties(source.metadata()));
-    boolean skipsFiles = conf.ignoreMissingFiles() || conf.ignoreCorruptFiles();
+    // Delta pads such values in some comparisons and not in others.
+    boolean hasPaddedPartitions =
+        Stream.of(table, source.metadata())
+            .anyMatch(each -> Padding.appliesTo(each.partitionSchema()));
     return !refused
         && !shapesFiles
-        && !skipsFiles
+        && !hasPaddedPartitions
         && !source.deltaLog().isSameLogAs(txn.deltaLog());
+  }
+
+  /** Whether we know every feature and setting in play to leave an insert's files as these are. */
+  private static boolean isKnownGround(CopyJob job, List<LiveFile> files) {
+    Set<String> unmet = new HashSet<>(job.sourceSettings().unmetByOldFiles());
+    unmet.addAll(job.targetSettings().unmetByOldFiles());
+    // The source has the same properties, so its files were written under them.
+    unmet.removeAll(fileProperties(job.targetMetadata()).keySet());
+    boolean asksForCodec = unmet.remove(FileSettings.CODEC);
+    Set<String> codec = Set.of(WriteRules.codec(job.spark()));
+    return unmet.isEmpty()
+        && Stream.of(job.sourceInfo(), job.targetInfo())
+            .allMatch(table -> WriteRules.hasOnlyHarmlessFeatures(table, HANDLED_FEATURES))
+        && (!asksForCodec
+            || Footer.read(job, files).values().stream()
+                .allMatch(footer -> footer.codecs().equals(codec)));
   }
 
   private static Map<String, String> fileProperties(Metadata table) {
@@ -127,7 +163,13 @@ public final class AutomaticCopy {
 
   private static Optional<CopyPlan> plan(Insert insert, CopyJob job, List<LiveFile> sourceFiles) {
     List<PlannedFile> files = new FilePlanner(job).plan(sourceFiles, false);
-    if (files.stream().anyMatch(file -> file.obstacle().isPresent() || file.rows() == 0)) {
+    if (files.stream()
+        .anyMatch(
+            file ->
+                file.obstacle().isPresent()
+                    || file.rows() == 0
+                    || file.partitionValues()
+                        .containsValue(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()))) {
       return Optional.empty();
     }
     Optional<List<LiveFile>> replaced =

@@ -23,6 +23,8 @@ import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.delta.GeneratedColumn;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.constraints.Constraint;
@@ -90,9 +92,10 @@ final class ConstraintCheck {
     if (sameValues && rule.condition() instanceof IsNotNull) {
       return List.of();
     }
-    Expression condition =
-        PartitionFilters.resolve(job.target(), job.txn().snapshot(), rule.condition());
-    if (sameValues && !dependsOnZone(condition)) {
+    Expression analyzed =
+        PartitionFilters.analyze(job.target(), job.txn().snapshot(), rule.condition());
+    Expression condition = PartitionFilters.evaluable(analyzed);
+    if (sameValues && !dependsOnZone(condition) && !dependsOnTheMoment(analyzed)) {
       return List.of();
     }
     if (Scala.<Attribute>list(condition.references().toSeq()).stream()
@@ -114,6 +117,13 @@ final class ConstraintCheck {
             .filter(
                 had -> DataType.equalsIgnoreNullability(had.dataType(), wanted.get().dataType()))
             .isPresent();
+  }
+
+  /** Such a condition held when the source was written, and may not now. */
+  private static boolean dependsOnTheMoment(Expression condition) {
+    return !condition.deterministic()
+        || condition.containsPattern(TreePattern.CURRENT_LIKE())
+        || condition.exists(UserDefinedExpression.class::isInstance);
   }
 
   /** The source's writer may have checked such a condition in another time zone than ours. */

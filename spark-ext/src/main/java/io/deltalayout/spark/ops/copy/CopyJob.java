@@ -3,9 +3,9 @@ package io.deltalayout.spark.ops.copy;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.PendingTable;
-import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.ops.parquet.FileSettings;
 import io.deltalayout.table.TableInfo;
 import java.io.FileNotFoundException;
 import java.net.URI;
@@ -13,7 +13,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.OptimisticTransaction;
@@ -57,11 +56,12 @@ record CopyJob(
         .toUri();
   }
 
-  /** The credentials for both tables, where each was given its own. */
-  Configuration hadoopConf() {
-    Map<String, String> options = Scala.javaMap(source.deltaLog().options());
-    options.putAll(Scala.javaMap(txn.deltaLog().options()));
-    return spark().sessionState().newHadoopConfWithOptions(Scala.map(options));
+  FileSettings sourceSettings() {
+    return new FileSettings(source.deltaLog(), source.metadata());
+  }
+
+  FileSettings targetSettings() {
+    return new FileSettings(txn.deltaLog(), targetMetadata());
   }
 
   LayoutException refusal(String causeAndWayOut) {

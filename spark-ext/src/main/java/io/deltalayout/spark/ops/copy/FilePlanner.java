@@ -38,8 +38,14 @@ final class FilePlanner {
     this.job = job;
     this.compatibility =
         new FileCompatibility(
-            new TableFormat(job.sourceInfo(), job.source().metadata().schemaString()),
-            new TableFormat(job.targetInfo(), job.targetMetadata().schemaString()),
+            new TableFormat(
+                job.sourceInfo(),
+                job.source().metadata().schemaString(),
+                job.sourceSettings().mayEncrypt()),
+            new TableFormat(
+                job.targetInfo(),
+                job.targetMetadata().schemaString(),
+                job.targetSettings().mayEncrypt()),
             job.newPartitionValues().keySet().stream()
                 .map(name -> name.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet()));

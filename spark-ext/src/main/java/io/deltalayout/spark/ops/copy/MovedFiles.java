@@ -26,7 +26,8 @@ final class MovedFiles {
     this.job = job;
     this.plan = plan;
     this.mover =
-        new FileMover(job.spark(), job.hadoopConf(), job.txn().deltaLog(), job.targetMetadata());
+        new FileMover(
+            job.spark(), job.source().deltaLog(), job.txn().deltaLog(), job.targetMetadata());
   }
 
   Optional<FileTransfer.Method> expectedMethod() {

@@ -23,6 +23,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -38,7 +39,7 @@ final class SourceRows {
     List<Column> columns = new ArrayList<>();
     for (StructField wanted : job.targetMetadata().schema().fields()) {
       Optional.ofNullable(job.newPartitionValues().get(wanted.name()))
-          .map(Plans::column)
+          .map(value -> asStored(Plans.column(value), wanted))
           .or(
               () ->
                   StoredColumns.field(rows.schema(), wanted.name())
@@ -47,6 +48,13 @@ final class SourceRows {
           .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
     }
     return rows.select(columns.toArray(Column[]::new));
+  }
+
+  /** Delta stores an empty partition value as NULL, and checks it as such. */
+  private static Column asStored(Column partitionValue, StructField wanted) {
+    return wanted.dataType() instanceof StringType
+        ? functions.when(partitionValue.notEqual(""), partitionValue)
+        : partitionValue;
   }
 
   private static Column converted(StructField had, StructField wanted) {

@@ -8,6 +8,7 @@ import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.StorageJob;
 import io.deltalayout.spark.ops.parquet.TaskWorkspace;
 import io.deltalayout.spark.ops.parquet.WriteRules;
+import io.deltalayout.table.Column;
 import io.deltalayout.table.TableInfo;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -74,6 +75,7 @@ final class FileRewriter {
   private List<FileTask.Result> runTasks(List<FileTask> tasks) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     TableFormat format = rules.format();
+    List<Column> required = rules.columnsFilledByReaders();
     long memoryLimit = new OptimizeSettings(spark).taskMemoryBytes();
     int knownCores =
         context.isLocal()
@@ -83,7 +85,8 @@ final class FileRewriter {
         spark,
         rules.hadoop(),
         tasks,
-        (task, shared) -> task.run(format, shared, Math.min(memoryLimit, fairShare(knownCores))));
+        (task, shared) ->
+            task.run(format, required, shared, Math.min(memoryLimit, fairShare(knownCores))));
   }
 
   private static long fairShare(int knownCores) {

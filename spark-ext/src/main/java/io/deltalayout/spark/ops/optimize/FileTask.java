@@ -10,6 +10,7 @@ import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.ops.parquet.DataFolder;
 import io.deltalayout.spark.ops.parquet.TaskWorkspace;
+import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableInfo;
 import java.io.IOException;
@@ -50,15 +51,18 @@ record FileTask(
     static final Result DECLINED = new Result(Rewrite.Method.REWRITTEN, List.of());
   }
 
-  Result run(TableFormat format, Configuration hadoop, long memoryBytes) throws IOException {
+  /** Declines files that lack any of the {@code required} columns. */
+  Result run(TableFormat format, List<Column> required, Configuration hadoop, long memoryBytes)
+      throws IOException {
     return new TaskWorkspace(folder(), vectors, hadoop, format.codec(), memoryBytes)
-        .run(workspace -> rewrite(format, workspace));
+        .run(workspace -> rewrite(format, required, workspace));
   }
 
-  private Result rewrite(TableFormat format, Workspace workspace) throws IOException {
+  private Result rewrite(TableFormat format, List<Column> required, Workspace workspace)
+      throws IOException {
     Optional<ParquetFiles> opened =
         ParquetFiles.open(new Path(root), files, format.schema(), workspace);
-    if (opened.isEmpty()) {
+    if (opened.isEmpty() || !required.stream().allMatch(opened.get()::holds)) {
       return Result.DECLINED;
     }
     ParquetFiles parquet = opened.get();

@@ -11,13 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
-import org.apache.spark.sql.internal.SQLConf;
 
 /** What a table and a session ask of a new data file, and whether our own encoder can give it. */
 public final class WriteRules {
@@ -44,25 +42,20 @@ public final class WriteRules {
           "variantType",
           "variantType-preview");
 
-  /** Parquet settings that only its own writer honours. */
-  private static final String WRITER_SETTINGS =
-      "^parquet\\.(crypto\\.factory|encryption|bloom\\.filter\\.(enabled|expected))";
-
   private final SparkSession spark;
   private final Snapshot snapshot;
   private final TableInfo table;
-  private final Configuration hadoop;
+  private final FileSettings settings;
 
   public WriteRules(SparkSession spark, Snapshot snapshot, TableInfo table) {
     this.spark = spark;
     this.snapshot = snapshot;
     this.table = table;
-    this.hadoop = snapshot.deltaLog().newDeltaHadoopConf();
-    table.properties().forEach(hadoop::set);
+    this.settings = new FileSettings(snapshot.deltaLog(), snapshot.metadata());
   }
 
   public Configuration hadoop() {
-    return hadoop;
+    return settings.hadoop();
   }
 
   /**
@@ -71,16 +64,34 @@ public final class WriteRules {
    * @param handledFeatures those that the caller sees to
    */
   public boolean allowOurEncoder(Set<String> handledFeatures) {
-    SQLConf settings = spark.sessionState().conf();
-    String timestampType = SQLConf.PARQUET_OUTPUT_TIMESTAMP_TYPE().key();
+    return hasOnlyHarmlessFeatures(table, handledFeatures)
+        && settings.areMetByOurEncoder()
+        // The encoder keeps pages on a local disk, in the clear.
+        && !spark.sparkContext().getConf().getBoolean("spark.io.encryption.enabled", false);
+  }
+
+  public static boolean hasOnlyHarmlessFeatures(TableInfo table, Set<String> handledFeatures) {
     return table.features().stream()
-            .allMatch(
-                feature -> HARMLESS_FEATURES.contains(feature) || handledFeatures.contains(feature))
-        && hadoop.getValByRegex(WRITER_SETTINGS).isEmpty()
-        && (!settings.contains(timestampType)
-            || settings.getConfString(timestampType).equalsIgnoreCase("TIMESTAMP_MICROS"))
-        && Stream.of(SQLConf.PARQUET_REBASE_MODE_IN_READ(), SQLConf.PARQUET_REBASE_MODE_IN_WRITE())
-            .noneMatch(mode -> settings.getConfString(mode.key()).equalsIgnoreCase("LEGACY"));
+        .allMatch(
+            feature -> HARMLESS_FEATURES.contains(feature) || handledFeatures.contains(feature));
+  }
+
+  /** The columns that read as some value, and not as NULL, from a file that lacks them. */
+  public List<Column> columnsFilledByReaders() {
+    return table.dataColumns().stream()
+        .filter(
+            column ->
+                snapshot
+                    .schema()
+                    .apply(column.path().get(0))
+                    .getExistenceDefaultValue()
+                    .isDefined())
+        .toList();
+  }
+
+  public static String codec(SparkSession spark) {
+    return new ParquetOptions(Scala.map(Map.<String, String>of()), spark.sessionState().conf())
+        .compressionCodecClassName();
   }
 
   public TableFormat format() {
@@ -91,10 +102,7 @@ public final class WriteRules {
             collects ? columnsWithStats(snapshot, table) : List.of(),
             Math.max(0, DeltaShim.statsPrefixLength(spark, snapshot)),
             table.features().contains("deletionVectors"));
-    String codec =
-        new ParquetOptions(Scala.map(Map.<String, String>of()), spark.sessionState().conf())
-            .compressionCodecClassName();
-    return new TableFormat(table.schema(), stats, codec);
+    return new TableFormat(table.schema(), stats, codec(spark));
   }
 
   public static List<Column> columnsWithStats(Snapshot snapshot, TableInfo table) {

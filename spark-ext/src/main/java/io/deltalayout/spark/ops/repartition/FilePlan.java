@@ -5,6 +5,7 @@ import io.deltalayout.repartition.Placement;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.ops.copy.PerFile;
+import io.deltalayout.spark.ops.parquet.FileSettings;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.ColumnType;
 import io.deltalayout.table.Partition;
@@ -26,6 +27,8 @@ record FilePlan(List<Reused> reused, Map<String, List<LiveFile>> rewritten) {
   private static final String SPANS = "their rows may belong to several partitions";
   private static final String LACKS = "they do not hold the values of their partition columns";
   private static final String FEATURE = "the table's features want partition columns in every file";
+
+  private static final String ENCRYPTED = "Parquet encryption is set up";
 
   /** Footers do not prove these types constant: they omit NaN, and Spark's usual timestamps. */
   private static final Set<ColumnType> UNPROVABLE =
@@ -50,12 +53,14 @@ record FilePlan(List<Reused> reused, Map<String, List<LiveFile>> rewritten) {
         change.readopts()
             && change.before().schema().find(TimePartitioning.HOUR_COLUMN).isPresent();
     boolean unprovable = change.demoted().stream().map(Column::type).anyMatch(UNPROVABLE::contains);
+    boolean mayEncrypt =
+        new FileSettings(change.txn().deltaLog(), change.txn().metadata()).mayEncrypt();
     List<Reused> placed = new ArrayList<>();
     for (LiveFile file : files) {
       Optional<Partition> partition =
           placement.of(file.file(), Scala.javaMap(file.action().partitionValues()));
-      if (materializes) {
-        plan.rewrite(file, FEATURE);
+      if (materializes || mayEncrypt) {
+        plan.rewrite(file, mayEncrypt ? ENCRYPTED : FEATURE);
       } else if (partition.isEmpty() || hasOwnHours) {
         plan.rewrite(file, SPANS);
       } else if (unprovable) {

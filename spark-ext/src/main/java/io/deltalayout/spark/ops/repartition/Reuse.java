@@ -30,8 +30,7 @@ record Reuse(Change change) {
                         logValues(each.partition())))
             .toList();
     List<FileMover.Moved> moved =
-        new FileMover(change.spark(), log.newDeltaHadoopConf(), log, change.txn().metadata())
-            .move(orders);
+        new FileMover(change.spark(), log, log, change.txn().metadata()).move(orders);
     return IntStream.range(0, files.size())
         .mapToObj(i -> action(files.get(i), moved.get(i).path()))
         .toList();

@@ -86,8 +86,6 @@ final class DirectWriter {
             .exists(
                 field ->
                     field.dataType() instanceof DoubleType || field.dataType() instanceof FloatType)
-        || settings.writeLegacyParquetFormat()
-        || settings.maxRecordsPerFile() > 0
         || !Shredder.knows(rows.schema())) {
       return Optional.empty();
     }

@@ -82,7 +82,10 @@ class RandomTablesTest {
         .format("delta")
         .saveAsTable("t");
     long bytes = Checks.files(db, "t").stream().mapToLong(DataFile::bytes).sum();
-    db.run("SET spark.databricks.delta.optimize.maxFileSize = " + bytes / 4);
+    db.run(
+        "SET spark.databricks.delta.optimize.maxFileSize = " + bytes / 4,
+        "RESET parquet.writer.version",
+        "RESET spark.sql.parquet.writeLegacyFormat");
 
     Checks.keepsRows(db, "t", "OPTIMIZE t ZORDER BY (k1, k2)");
     assertThat(Checks.methods(db, "t")).containsExactly("Reordered");
