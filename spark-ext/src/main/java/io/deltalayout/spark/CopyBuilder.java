@@ -13,31 +13,23 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
-/**
- * Copies partitions into a table in one commit, as {@code COPY PARTITIONS} does. Each setter
- * returns a new builder.
- */
+/** Copies partitions into a table in one commit, as {@code COPY PARTITIONS} does. */
 public final class CopyBuilder {
   private final SparkSession spark;
-  private final CopyStatement copy;
+  private CopyStatement copy;
 
   /**
    * @param source a name as SQL spells it, decorated or not
    */
   CopyBuilder(SparkSession spark, List<String> target, String source) {
-    this(
-        spark,
+    this.spark = spark;
+    this.copy =
         new CopyStatement(
             Plans.nameParts(spark, source),
             OptionalLong.empty(),
             target,
             Optional.empty(),
-            CopyOptions.DEFAULTS));
-  }
-
-  private CopyBuilder(SparkSession spark, CopyStatement copy) {
-    this.spark = spark;
-    this.copy = copy;
+            CopyOptions.DEFAULTS);
   }
 
   /** Reads this version of the source, which may then be the target itself. */
@@ -82,7 +74,7 @@ public final class CopyBuilder {
   }
 
   private CopyBuilder with(OptionalLong version, Optional<Expression> where, CopyOptions options) {
-    return new CopyBuilder(
-        spark, new CopyStatement(copy.source(), version, copy.target(), where, options));
+    copy = new CopyStatement(copy.source(), version, copy.target(), where, options);
+    return this;
   }
 }

@@ -29,7 +29,6 @@ import scala.collection.immutable.Seq;
  * format("delta")}.
  */
 public final class LayoutDataSource extends DeltaDataSource {
-  private static final String PARTITION = "partition";
 
   @Override
   public String shortName() {
@@ -68,6 +67,7 @@ public final class LayoutDataSource extends DeltaDataSource {
     } else {
       if (partitionBy != null) {
         NewPathTable.requireSamePartitioning(table, partitionBy);
+        options.remove(NewPathTable.PARTITION_BY);
       }
       rows.write().format("delta").mode(mode).options(options).save();
     }
@@ -106,11 +106,13 @@ public final class LayoutDataSource extends DeltaDataSource {
     LayoutExtensions.requireIn(spark, "format(\"delta-layout\")");
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(given);
-    String partition = options.remove(PARTITION);
+    String partition = options.remove(Decorators.OPTION);
     if (partition != null) {
+      LayoutTable named = Decorators.ofPath(spark, path(options), options);
       LayoutTable table =
-          Decorators.decorate(
-              Decorators.ofPath(spark, path(options), options), partition.replaceFirst("^\\$", ""));
+          named.decorator().isPresent()
+              ? Decorators.withOption(named, Map.of(Decorators.OPTION, partition))
+              : Decorators.decorate(named, partition.strip().replaceFirst("^\\$", ""));
       options.put("path", table.path() + "$" + table.decorator().orElseThrow().id());
     }
     return options;

@@ -7,14 +7,11 @@ import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 
-/**
- * Changes a table's partitioning in one commit, as {@code ALTER TABLE ... PARTITIONED BY} does.
- * Each setter returns a new builder.
- */
+/** Changes a table's partitioning in one commit, as {@code ALTER TABLE ... PARTITIONED BY} does. */
 public final class RepartitionBuilder {
   private final SparkSession spark;
   private final List<String> table;
-  private final RepartitionRequest request;
+  private RepartitionRequest request;
 
   RepartitionBuilder(SparkSession spark, List<String> table, RepartitionRequest request) {
     this.spark = spark;
@@ -24,12 +21,17 @@ public final class RepartitionBuilder {
 
   /** Gives rows their ingestion time from this column, and not from when their file arrived. */
   public RepartitionBuilder from(String column) {
-    return new RepartitionBuilder(spark, table, request.withFrom(column));
+    request = request.withFrom(column);
+    return this;
   }
 
-  /** Goes ahead although jobs overwrite partitions, or ingestion times would be lost. */
+  /**
+   * Goes ahead although jobs overwrite partitions, the change feed is on, or ingestion times would
+   * be lost.
+   */
   public RepartitionBuilder force() {
-    return new RepartitionBuilder(spark, table, request.forced());
+    request = request.forced();
+    return this;
   }
 
   public RepartitionResult execute() {

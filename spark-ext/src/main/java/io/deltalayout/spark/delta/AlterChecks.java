@@ -27,6 +27,9 @@ public final class AlterChecks {
         checked.add(TableChange.removeProperty(heldAs(table, property.property())));
       } else {
         refuseReservedName(table, change);
+        if (change instanceof TableChange.SetProperty property && table.time().isPresent()) {
+          PropertyChecks.refuseIfBigQuerys(table.name(), property.property());
+        }
         // Spark and Delta each have a class of this name.
         if (change.getClass().getSimpleName().equals("ClusterBy") && table.time().isPresent()) {
           throw TableDefinition.clusterBy(table.name());

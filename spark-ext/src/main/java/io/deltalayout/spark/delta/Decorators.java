@@ -7,16 +7,44 @@ import io.deltalayout.table.TimePartition;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /** Resolves names and paths like {@code events$20240301}. Try the name as it stands first. */
 public final class Decorators {
+  /** The option of a read or write that names one partition, as a decorator does. */
+  public static final String OPTION = "partition";
+
+  private static final Pattern ID = Pattern.compile("(?i)\\$?(\\d{4}(\\d\\d){0,3}|__NULL__)");
+
   private Decorators() {}
+
+  /** Stock Delta ignores the option, so another value on a table of its own is not meant for us. */
+  public static boolean isInOptions(Map<String, String> options) {
+    String value = new CaseInsensitiveStringMap(options).get(OPTION);
+    return value != null && ID.matcher(value.strip()).matches();
+  }
+
+  /** The partition that the option names, or else the table as it was named. */
+  public static LayoutTable withOption(LayoutTable table, Map<String, String> options) {
+    String value = new CaseInsensitiveStringMap(options).get(OPTION);
+    if (value == null || !(isInOptions(options) || table.isTimedOrDecorated())) {
+      return table;
+    }
+    LayoutTable partition = decorate(table, value.strip().replaceFirst("^\\$", ""));
+    if (table.decorator().isPresent() && !table.decorator().equals(partition.decorator())) {
+      throw new LayoutException(
+          "The name of %s has the decorator $%s and the option partition is %s. Give one of the two."
+              .formatted(table.name(), table.decorator().get().id(), value));
+    }
+    return partition;
+  }
 
   /** The partition that a catalog name selects, if what precedes its {@code $} is a Delta table. */
   public static Optional<LayoutTable> ofName(

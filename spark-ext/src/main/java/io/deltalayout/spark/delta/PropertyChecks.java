@@ -8,11 +8,28 @@ import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TableInfo;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Judges {@code layout.} properties when a user sets them. */
 public final class PropertyChecks {
+  private static final Map<String, String> FOR_BIGQUERYS =
+      Map.of(
+          "partition_expiration_days", "TBLPROPERTIES ('layout.partitionExpiration' = '90 days')",
+          "partitionexpirationms", "TBLPROPERTIES ('layout.partitionExpiration' = '90 days')",
+          "require_partition_filter", "TBLPROPERTIES ('layout.requirePartitionFilter' = 'true')");
+
   private PropertyChecks() {}
+
+  /** Delta would store such an option, and nothing would read it. */
+  public static void refuseIfBigQuerys(String table, String option) {
+    String ours = FOR_BIGQUERYS.get(option.toLowerCase(Locale.ROOT));
+    if (ours != null) {
+      throw new LayoutException(
+          "Cannot set %s on %s: only BigQuery knows that option. Use %s instead."
+              .formatted(option, table, ours));
+    }
+  }
 
   /**
    * Refuses unknown keys and bad values, and returns the properties with our keys spelled our way.

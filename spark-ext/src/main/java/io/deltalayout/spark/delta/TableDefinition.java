@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,6 +26,13 @@ public record TableDefinition(
             .findFirst()
             .map(time -> withStoredColumns(table, time, checked))
             .orElse(new TableDefinition(schema, partitioning, checked));
+    for (String key : properties.keySet()) {
+      boolean isOption = key.startsWith(TableCatalog.OPTION_PREFIX);
+      if (isOption || LayoutProperty.PARTITIONING.in(plain.properties).isPresent()) {
+        PropertyChecks.refuseIfBigQuerys(
+            table, isOption ? key.substring(TableCatalog.OPTION_PREFIX.length()) : key);
+      }
+    }
     // With no columns, the statement registers a table that exists and is defined elsewhere.
     if (!schema.isEmpty() && checked.keySet().stream().anyMatch(LayoutProperty::isLayoutKey)) {
       List<String> columns =

@@ -1,6 +1,8 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.CaseClasses;
+import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
@@ -13,6 +15,7 @@ import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TimePartitioning;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTableAsSelectPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
@@ -73,7 +77,12 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
       }
     }
     List<Transform> given = Scala.list(create.partitioning());
-    List<Transform> items = declaresPartitionDate(plan, create) ? given : spelledOut(given);
+    Map<String, String> options = writeOptions(plan);
+    WriteOptions.refuseIgnoredByNewTable(name.identifier().name(), options);
+    List<Transform> items =
+        fromOption(name.identifier().name(), plan, given)
+            .orElseGet(() -> declaresPartitionDate(plan, create) ? given : spelledOut(given));
+    items.forEach(item -> refuseBigQuerys(name.identifier().name(), item));
     Optional<TimePartitioning> time =
         items.stream().flatMap(item -> TimeTransforms.fromSpark(item).stream()).findFirst();
     if (time.isEmpty() || given.stream().anyMatch(TimeTransforms::isCarrier)) {
@@ -96,9 +105,36 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     return carried.withNewChildren(
         Scala.seq(
             List.of(
-                name,
-                stamped(
-                    name.identifier().name(), time.get(), asSelect.query(), writeOptions(plan)))));
+                name, stamped(name.identifier().name(), time.get(), asSelect.query(), options))));
+  }
+
+  /** The time partitioning that the option {@code partitionBy} asks for. */
+  private Optional<List<Transform>> fromOption(
+      String table, LogicalPlan plan, List<Transform> given) {
+    Map<String, String> options = new HashMap<>(writeOptions(plan));
+    spec(plan)
+        .filter(TableSpec.class::isInstance)
+        .ifPresent(spec -> options.putAll(Scala.javaMap(((TableSpec) spec).options())));
+    String partitionBy = new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY);
+    if (partitionBy == null
+        || !NewPathTable.namesTime(partitionBy)
+        || given.stream().anyMatch(TimeTransforms::isCarrier)) {
+      return Optional.empty();
+    }
+    if (!given.isEmpty()) {
+      throw new LayoutException(
+          "Cannot create %s with both partition columns and the option partitionBy. Give one of the two."
+              .formatted(table));
+    }
+    return Optional.of(NewPathTable.parse(spark, partitionBy));
+  }
+
+  private static void refuseBigQuerys(String table, Transform item) {
+    if (item.name().matches("(?i)date|(date|datetime|timestamp)_trunc")) {
+      throw new LayoutException(
+          "Cannot partition %s by %s. Use hours, days, months or years of the column, as in PARTITIONED BY (days(ts))."
+              .formatted(table, item.describe()));
+    }
   }
 
   /** With {@code _PARTITIONDATE} as the transform that it stands for. */
@@ -159,9 +195,12 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     Table existing =
         Scala.optional(CatalogV2Util.loadTable(catalog, name, Option.empty(), Option.empty()))
             .orElse(null);
-    if (!(existing instanceof LayoutTable table)
-        || !table.isTimedOrDecorated()
-        || new WriteOptions(spark, table, writeOptions(replace)).replacesSchema()) {
+    if (!(existing instanceof LayoutTable named)) {
+      return Optional.empty();
+    }
+    LayoutTable table = Decorators.withOption(named, writeOptions(replace));
+    if (new WriteOptions(spark, table, writeOptions(replace)).replacesSchema()
+        || !WriteOptions.target(named, writeOptions(replace)).isTimedOrDecorated()) {
       return Optional.empty();
     }
     NamedRelation target =
@@ -179,20 +218,29 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
   }
 
   private static Map<String, String> writeOptions(LogicalPlan plan) {
-    return Scala.javaMap(
-        plan instanceof CreateTableAsSelect create
-            ? create.writeOptions()
-            : ((ReplaceTableAsSelect) plan).writeOptions());
+    if (plan instanceof CreateTableAsSelect create) {
+      return Scala.javaMap(create.writeOptions());
+    }
+    return plan instanceof ReplaceTableAsSelect replace
+        ? Scala.javaMap(replace.writeOptions())
+        : Map.of();
   }
 
-  private boolean isDelta(LogicalPlan plan) {
+  private static Optional<TableSpecBase> spec(LogicalPlan plan) {
     return IntStream.range(0, plan.productArity())
         .mapToObj(plan::productElement)
         .filter(TableSpecBase.class::isInstance)
+        .map(TableSpecBase.class::cast)
+        .findFirst();
+  }
+
+  private boolean isDelta(LogicalPlan plan) {
+    return spec(plan)
         .map(
             spec ->
-                Scala.optional(((TableSpecBase) spec).provider())
+                Scala.optional(spec.provider())
                     .orElse(spark.sessionState().conf().defaultDataSourceName()))
-        .anyMatch(DeltaSourceUtils::isDeltaDataSourceName);
+        .filter(DeltaSourceUtils::isDeltaDataSourceName)
+        .isPresent();
   }
 }

@@ -109,7 +109,8 @@ public final class HideColumns extends Rule<LogicalPlan> {
       return node;
     }
     if (node instanceof DataSourceV2Relation read && read.table() instanceof DeltaTableV2 table) {
-      return hideTable(read, Decorators.ofPath(table), pseudo);
+      return hideTable(
+          read, Decorators.withOption(Decorators.ofPath(table), read.options()), pseudo);
     }
 
     if (node instanceof MergeIntoTable merge && !merge.childrenResolved()) {
@@ -157,6 +158,13 @@ public final class HideColumns extends Rule<LogicalPlan> {
                     Scala.<Attribute>list(stream.output()), TimePartitioning.DATE_COLUMN)
                 .isPresent();
     String path = options.get("path");
+    if (path != null
+        && Decorators.isInOptions(options)
+        && DeltaDataSource.class.isAssignableFrom(source.providingClass())) {
+      refuseDecorated(
+          Decorators.withOption(Decorators.ofPath(spark, path, options), options),
+          "A streaming read");
+    }
     if (!mayBeOurs || path == null || CDCReader.isCDCRead(new CaseInsensitiveStringMap(options))) {
       return stream;
     }

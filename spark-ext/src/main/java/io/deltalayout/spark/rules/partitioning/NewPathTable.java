@@ -44,12 +44,13 @@ public final class NewPathTable {
     CreateTableWriter<Row> writer =
         rows.writeTo("delta." + SqlText.identifier(location))
             .using("delta")
-            .partitionedBy(items.get(0), Scala.seq(items.subList(1, items.size())))
-            .options(rest);
+            .partitionedBy(items.get(0), Scala.seq(items.subList(1, items.size())));
     rest.forEach(
         (key, value) -> {
           if (LayoutProperty.isLayoutKey(key)) {
             writer.tableProperty(key, value);
+          } else {
+            writer.option(key, value);
           }
         });
     Scala.unchecked(
@@ -78,7 +79,7 @@ public final class NewPathTable {
     }
   }
 
-  private static boolean namesTime(String partitionBy) {
+  static boolean namesTime(String partitionBy) {
     return partitionBy.contains("(")
         || PseudoColumns.isPseudo(partitionBy.split(",", -1)[0].strip());
   }
@@ -93,7 +94,7 @@ public final class NewPathTable {
     }
   }
 
-  private static List<Transform> parse(SparkSession spark, String partitionBy) {
+  static List<Transform> parse(SparkSession spark, String partitionBy) {
     LogicalPlan parsed =
         Scala.unchecked(
             () ->

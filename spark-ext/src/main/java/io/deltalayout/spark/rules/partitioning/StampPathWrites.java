@@ -71,16 +71,31 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     boolean defines =
         target
             .filter(table -> table.initialSnapshot().version() >= 0)
-            .map(table -> overwrite && new WriteOptions(spark, table, given).replacesSchema())
+            .map(
+                table ->
+                    overwrite
+                        && new WriteOptions(spark, Decorators.withOption(table, given), given)
+                            .replacesSchema())
             .orElse(true);
     if (defines && asksForIngestionTime(partitionBy, save.query())) {
-      return throughOurDataSource(save, given, partitionBy);
+      given.remove(PARTITION_COLUMNS);
+      given.put(
+          NewPathTable.PARTITION_BY,
+          partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
+      return throughOurDataSource(save, given);
     }
-    if (defines || !target.orElseThrow().isTimedOrDecorated()) {
+    String asOption = new CaseInsensitiveStringMap(given).get(NewPathTable.PARTITION_BY);
+    if (defines && asOption != null && NewPathTable.namesTime(asOption)) {
+      return throughOurDataSource(save, given);
+    }
+    if (defines) {
+      WriteOptions.refuseIgnoredByNewTable(path, given);
+    }
+    LayoutTable table = defines ? null : WriteOptions.target(target.orElseThrow(), given);
+    if (table == null || !table.isTimedOrDecorated()) {
       WrittenRows.refuseTimeFrom(path, given);
       return save;
     }
-    LayoutTable table = target.orElseThrow();
     WriteOptions options = new WriteOptions(spark, table, given);
     if (table.decorator().isPresent() && !overwrite && save.mode() != SaveMode.Append) {
       throw new LayoutException(
@@ -112,11 +127,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
 
   /** Delta's data source cannot give a new table our properties. */
   private LogicalPlan throughOurDataSource(
-      SaveIntoDataSourceCommand save, Map<String, String> options, List<String> partitionBy) {
-    options.remove(PARTITION_COLUMNS);
-    options.put(
-        NewPathTable.PARTITION_BY,
-        partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
+      SaveIntoDataSourceCommand save, Map<String, String> options) {
     Class<?> ours = DataSource.lookupDataSource("delta-layout", spark.sessionState().conf());
     CreatableRelationProvider source =
         (CreatableRelationProvider) Scala.unchecked(() -> ours.getConstructor().newInstance());
@@ -134,9 +145,13 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
         Scala.optional(write.catalogTable())
             .map(entry -> Decorators.of(spark, entry))
             .or(() -> Decorators.find(spark, sink.path(), given))
+            .map(named -> WriteOptions.target(named, given))
             .filter(LayoutTable::isTimedOrDecorated)
             .orElse(null);
     if (table == null) {
+      if (Decorators.isInOptions(given)) {
+        WriteOptions.refuseIgnoredByNewTable(sink.path().toString(), given);
+      }
       WrittenRows.refuseTimeFrom(sink.path().toString(), given);
       return write;
     }

@@ -2,6 +2,7 @@ package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.CaseClasses;
+import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.PseudoColumns;
@@ -55,14 +56,16 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
   private LogicalPlan rewrite(LogicalPlan node) {
     if (node instanceof InsertIntoStatement insert
         && insert.table() instanceof DataSourceV2Relation target
-        && target.table() instanceof LayoutTable table
-        && table.isTimedOrDecorated()) {
-      return withPartitionClause(insert, target, table);
+        && target.table() instanceof LayoutTable named) {
+      LayoutTable table = Decorators.withOption(named, target.options());
+      return table.isTimedOrDecorated() ? withPartitionClause(insert, target, table) : node;
     }
     if (node instanceof V2WriteCommand write
         && write.table() instanceof DataSourceV2Relation target
-        && target.table() instanceof LayoutTable table) {
+        && target.table() instanceof LayoutTable named) {
       Optional<Write> parts = Write.of(node).map(found -> found.with(target.options()));
+      LayoutTable table =
+          parts.map(found -> WriteOptions.target(named, found.options())).orElse(named);
       if (parts.isPresent() && !table.isTimedOrDecorated()) {
         WrittenRows.refuseTimeFrom(table.name(), parts.get().options());
       } else if (parts.isPresent()

@@ -1,12 +1,15 @@
 package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.PropertyChecks;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TimePartition;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,6 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Puts what a write to one of our tables replaces into the terms that stock Delta knows. */
 final class WriteOptions {
@@ -36,6 +40,35 @@ final class WriteOptions {
     this.spark = spark;
     this.table = table;
     this.options.putAll(options);
+  }
+
+  /**
+   * What a write to an existing table goes to, given the options {@code partition} and {@code
+   * partitionBy}.
+   */
+  static LayoutTable target(LayoutTable named, Map<String, String> options) {
+    String partitionBy = new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY);
+    if (partitionBy != null && (NewPathTable.namesTime(partitionBy) || named.time().isPresent())) {
+      NewPathTable.requireSamePartitioning(named, partitionBy);
+    }
+    return Decorators.withOption(named, options);
+  }
+
+  /** Refuses the options that a write which defines its table would drop. */
+  static void refuseIgnoredByNewTable(String table, Map<String, String> options) {
+    if (Decorators.isInOptions(options)) {
+      throw new LayoutException(
+          "Cannot create or replace %s with the option partition, which names one partition of a table that stays. Create the table first, then append or overwrite."
+              .formatted(table));
+    }
+    for (String key : options.keySet()) {
+      PropertyChecks.refuseIfBigQuerys(table, key);
+      if (LayoutProperty.isLayoutKey(key)) {
+        throw new LayoutException(
+            "Cannot create %s with the option %s, which Delta would drop. Set it with TBLPROPERTIES or tableProperty."
+                .formatted(table, key));
+      }
+    }
   }
 
   static boolean isStamped(Map<String, String> options) {
@@ -111,7 +144,8 @@ final class WriteOptions {
   }
 
   scala.collection.immutable.Map<String, String> forDelta() {
-    options.remove(WrittenRows.TIME_FROM);
+    List.of(WrittenRows.TIME_FROM, Decorators.OPTION, NewPathTable.PARTITION_BY)
+        .forEach(options::remove);
     return Scala.map(options);
   }
 
