@@ -53,6 +53,10 @@ public record PartitionChange(TableInfo table, Partitioning target, boolean rest
                 .formatted(from.transform(), to.transform()));
       }
     }
+    if (Boolean.parseBoolean(table.properties().get("delta.enableChangeDataFeed"))) {
+      return Optional.of(
+          "its change feed is on, and could afterwards be read only from the change onwards");
+    }
     if (!current.isPartitioned()) {
       return Optional.empty();
     }

@@ -161,8 +161,8 @@ class RepartitionTest {
         "DELETE FROM t WHERE id IN (3, 25)");
     String tracking = "SELECT id, _metadata.row_id, _metadata.row_commit_version FROM t";
     List<String> before = db.rows(tracking);
-    assertThat(alter("PARTITIONED BY (days(ts))")).hasSize(2).contains("rewrite | 3");
-    alter("PARTITIONED BY (years(ts))");
+    assertThat(alter("PARTITIONED BY (days(ts)) FORCE")).hasSize(2).contains("rewrite | 3");
+    alter("PARTITIONED BY (years(ts)) FORCE");
     assertThat(db.rows(tracking)).isEqualTo(before);
     assertThat(db.rows("SELECT count(*) FROM table_changes('t', 4)")).containsExactly("0");
   }
@@ -251,7 +251,12 @@ class RepartitionTest {
         .map(RepartitionResult.Step::method)
         .containsExactly(REWRITE);
     assertThat(builder.from("day").execute().version()).hasValue(1);
-    assertThat(builder.execute().version()).isEmpty();
+    assertThat(
+            DeltaLayout.forName(db.spark(), "t")
+                .partitionedBy("days(_PARTITIONTIME)")
+                .execute()
+                .version())
+        .isEmpty();
     assertThat(
             DeltaLayout.forName(db.spark(), "t")
                 .partitionedBy("years(_PARTITIONTIME)")

@@ -38,6 +38,10 @@ public final class SparkShim {
     spark.sharedState().cacheManager().recacheByPlan(spark, changed);
   }
 
+  public static void dropCaches(SparkSession spark, LogicalPlan changed) {
+    spark.sharedState().cacheManager().uncacheQuery(Dataset.ofRows(spark, changed), true);
+  }
+
   public static LogicalPlan unresolvedTable(Seq<String> name, String statement) {
     return new UnresolvedTable(name, statement, Option.empty());
   }

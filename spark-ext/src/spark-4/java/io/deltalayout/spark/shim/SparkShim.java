@@ -46,6 +46,13 @@ public final class SparkShim {
     spark.sharedState().cacheManager().recacheByPlan(classic(spark), changed);
   }
 
+  public static void dropCaches(SparkSession spark, LogicalPlan changed) {
+    spark
+        .sharedState()
+        .cacheManager()
+        .uncacheQuery(org.apache.spark.sql.classic.Dataset.ofRows(classic(spark), changed), true);
+  }
+
   public static LogicalPlan unresolvedTable(Seq<String> name, String statement) {
     return new UnresolvedTable(name, statement, false);
   }

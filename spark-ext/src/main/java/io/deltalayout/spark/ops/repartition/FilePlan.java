@@ -30,6 +30,9 @@ record FilePlan(List<Reused> reused, Map<String, List<LiveFile>> rewritten) {
 
   private static final String ENCRYPTED = "Parquet encryption is set up";
 
+  private static final String DELETED =
+      "they hold deleted rows, and deletion vectors are turned off";
+
   /** Footers do not prove these types constant: they omit NaN, and Spark's usual timestamps. */
   private static final Set<ColumnType> UNPROVABLE =
       Set.of(
@@ -55,12 +58,16 @@ record FilePlan(List<Reused> reused, Map<String, List<LiveFile>> rewritten) {
     boolean unprovable = change.demoted().stream().map(Column::type).anyMatch(UNPROVABLE::contains);
     boolean mayEncrypt =
         new FileSettings(change.txn().deltaLog(), change.txn().metadata()).mayEncrypt();
+    boolean takesVectors =
+        Boolean.parseBoolean(change.after().properties().get("delta.enableDeletionVectors"));
     List<Reused> placed = new ArrayList<>();
     for (LiveFile file : files) {
       Optional<Partition> partition =
           placement.of(file.file(), Scala.javaMap(file.action().partitionValues()));
       if (materializes || mayEncrypt) {
         plan.rewrite(file, mayEncrypt ? ENCRYPTED : FEATURE);
+      } else if (file.action().deletionVector() != null && !takesVectors) {
+        plan.rewrite(file, DELETED);
       } else if (partition.isEmpty() || hasOwnHours) {
         plan.rewrite(file, SPANS);
       } else if (unprovable) {

@@ -6,6 +6,7 @@ import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.shim.SparkShim;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partitioning;
@@ -157,13 +158,15 @@ public final class Repartition {
     long now = System.currentTimeMillis();
     files.forEach(file -> actions.add(file.action().removeWithTimestamp(now, false)));
     OptimisticTransaction txn = change.txn();
+    // A cached query cannot be planned again with the old partitioning.
+    SparkShim.dropCaches(table.spark(), table.table().toLogicalRelation());
     long version =
         txn.commit(
             Scala.seq(actions),
             new RepartitionOperation(change, plan, added.size()),
             RowTracking$.MODULE$.addPreservedRowTrackingTagIfNotSet(
                 txn.snapshot(), Scala.map(Map.<String, String>of())));
-    table.refreshCaches();
+    Manifests.renewIfKept(table, txn);
     return new RepartitionResult(OptionalLong.of(version), plan.steps());
   }
 
