@@ -14,6 +14,7 @@
   <properties>
     <sources>${project.basedir}/src</sources>
     <shims>spark-4</shims>
+    <parser.shims>spark-4.1</parser.shims>
     <testing-base.version>3.3.1_1.4.0</testing-base.version>
   </properties>
 
@@ -95,7 +96,10 @@
               <goal>add-source</goal>
             </goals>
             <configuration>
-              <sources>${sources}/${shims}/java</sources>
+              <sources>
+                <source>${sources}/${shims}/java</source>
+                <source>${sources}/${parser.shims}/java</source>
+              </sources>
             </configuration>
           </execution>
         </executions>
@@ -175,6 +179,7 @@
       <properties>
         <sources>${project.basedir}/target/scala-2.12</sources>
         <shims>spark-3.5</shims>
+        <parser.shims>spark-3.5</parser.shims>
         <testing-base.version>3.3.1_1.3.0</testing-base.version>
       </properties>
       <build>
@@ -234,6 +239,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>spark-4.0</id>
+      <properties>
+        <parser.shims>spark-4.0</parser.shims>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -17,6 +17,7 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.Partitioning;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,7 @@ final class FileReplay {
   private final SnapshotImpl snapshot;
   private final Partitioning partitioning;
   private final ZoneId zone;
+  private final Path defaultRoot;
   private final Consumer<DataFile> consumer;
 
   /** The files that a commit has added or removed, which older actions no longer speak for. */
@@ -64,6 +67,7 @@ final class FileReplay {
 
   FileReplay(
       Engine engine,
+      Path defaultRoot,
       SnapshotImpl snapshot,
       Partitioning partitioning,
       ZoneId zone,
@@ -72,6 +76,7 @@ final class FileReplay {
     this.snapshot = snapshot;
     this.partitioning = partitioning;
     this.zone = zone;
+    this.defaultRoot = defaultRoot;
     this.consumer = consumer;
   }
 
@@ -156,7 +161,7 @@ final class FileReplay {
   }
 
   /** The add or the remove column of a batch. */
-  private static final class Actions {
+  private final class Actions {
     private final ColumnVector actions;
     private final Map<String, ColumnVector> fields = new HashMap<>();
 
@@ -177,8 +182,15 @@ final class FileReplay {
     }
 
     String identity(int row) {
-      String path = field("path").getString(row);
+      String path = canonical(field("path").getString(row));
       return deletionVector(row).map(vector -> path + " " + vector.getUniqueId()).orElse(path);
+    }
+
+    /** Delta takes {@code /x}, {@code file:/x} and {@code file:///x} for one file. */
+    private String canonical(String path) {
+      return path.startsWith("/") || path.contains(":/")
+          ? new Path(defaultRoot, new Path(URI.create(path))).toString()
+          : path;
     }
 
     Optional<DeletionVectorDescriptor> deletionVector(int row) {

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The latest snapshot of a table, read by Delta Kernel with no Spark. */
@@ -31,8 +32,10 @@ public final class TableLog {
   private final Engine engine;
   private final SnapshotImpl snapshot;
   private final TableInfo info;
+  private final Configuration hadoop;
 
-  private TableLog(Engine engine, SnapshotImpl snapshot, TableInfo info) {
+  private TableLog(Engine engine, SnapshotImpl snapshot, TableInfo info, Configuration hadoop) {
+    this.hadoop = hadoop;
     this.engine = engine;
     this.snapshot = snapshot;
     this.info = info;
@@ -46,7 +49,7 @@ public final class TableLog {
    */
   public static TableLog open(String name, Path location, Configuration hadoop) {
     try {
-      Engine engine = DefaultEngine.create(hadoop);
+      Engine engine = DefaultEngine.create(new LogFiles(hadoop));
       SnapshotImpl snapshot =
           (SnapshotImpl) Table.forPath(engine, location.toString()).getLatestSnapshot(engine);
       TableInfo info =
@@ -58,7 +61,7 @@ public final class TableLog {
               snapshot.getPartitionColumnNames(),
               snapshot.getTableProperties(),
               features(snapshot));
-      return new TableLog(engine, snapshot, info);
+      return new TableLog(engine, snapshot, info, hadoop);
     } catch (TableNotFoundException e) {
       throw new LayoutException(
           "%s is not a Delta table: its %s folder holds no commit.".formatted(name, FOLDER), e);
@@ -107,7 +110,14 @@ public final class TableLog {
    */
   public void forEachFile(ZoneId zone, Consumer<DataFile> consumer) {
     try {
-      new FileReplay(engine, snapshot, info.partitioning(), zone, consumer).run();
+      new FileReplay(
+              engine,
+              new Path(FileSystem.getDefaultUri(hadoop).resolve("/")),
+              snapshot,
+              info.partitioning(),
+              zone,
+              consumer)
+          .run();
     } catch (IOException | RuntimeException e) {
       throw unreadable(info.name(), e);
     }

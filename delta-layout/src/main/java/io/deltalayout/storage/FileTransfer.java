@@ -1,9 +1,11 @@
 package io.deltalayout.storage;
 
+import io.deltalayout.table.ByteSize;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.concurrent.Semaphore;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -18,6 +20,13 @@ import org.apache.hadoop.io.IOUtils;
  */
 public record FileTransfer(Configuration from, Configuration to, boolean mayLink) {
   private static final int BUFFER_BYTES = 1 << 20;
+
+  /** What an open upload may hold in memory. Google's connector takes this much. */
+  private static final long UPLOAD_BYTES = 64 * ByteSize.MB;
+
+  /** Keeps all the uploads of this process within an eighth of its heap. */
+  private static final Semaphore UPLOADS =
+      new Semaphore((int) Math.max(2, Runtime.getRuntime().maxMemory() / 8 / UPLOAD_BYTES));
 
   /** From the cheapest to the dearest. */
   public enum Method {
@@ -60,10 +69,13 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
       return Method.LINK;
     }
 
+    UPLOADS.acquireUninterruptibly();
     // Overwrites, since a server-side copy may have landed and reported failure.
     try (InputStream in = sourceFiles.open(source);
         OutputStream out = targetFiles.create(target, true)) {
       IOUtils.copyBytes(in, out, BUFFER_BYTES);
+    } finally {
+      UPLOADS.release();
     }
     return Method.BYTE_COPY;
   }

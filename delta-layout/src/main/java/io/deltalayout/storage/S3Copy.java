@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.TaggingDirective;
 
 /**
  * Has S3 copy an object within the store, through the target's own S3A client and so with its
@@ -51,6 +52,8 @@ final class S3Copy {
                   to.pathToKey(target),
                   HeadObjectResponse.builder().build())
               .sourceBucket(from.getBucket())
+              // A staging table's tags may have a lifecycle rule delete the copy.
+              .taggingDirective(TaggingDirective.REPLACE)
               // The target's endpoint may have a bucket of that name that is not the source's.
               .copySourceIfMatch(object.eTag());
       Optional.ofNullable(to.getConf().getTrimmed(Constants.STORAGE_CLASS))

@@ -48,11 +48,18 @@ public record Partitioning(List<Column> columns, Optional<TimePartitioning> time
     return time.filter(TimePartitioning::isByIngestion).isPresent();
   }
 
-  /** The unit of decorators and expiry, which a lone DATE partition column also has. */
+  /** The unit of decorators and expiry, which a table with one DATE partition column also has. */
   public Optional<PartitionUnit> decoratorUnit() {
-    boolean loneDate = columns.size() == 1 && columns.get(0).type() == ColumnType.DATE;
     return time.map(TimePartitioning::unit)
-        .or(() -> loneDate ? Optional.of(PartitionUnit.DAYS) : Optional.empty());
+        .or(() -> timeColumns().stream().findAny().map(date -> PartitionUnit.DAYS));
+  }
+
+  /** The columns that a decorator names: a DATE, and for hours the hour. Empty if none does. */
+  public List<Column> timeColumns() {
+    List<Column> dates =
+        columns.stream().filter(column -> column.type() == ColumnType.DATE).toList();
+    return time.map(by -> columns.subList(0, by.storedColumns().size()))
+        .orElse(dates.size() == 1 ? dates : List.of());
   }
 
   /** The partition columns that the user declared. */
@@ -95,9 +102,9 @@ public record Partitioning(List<Column> columns, Optional<TimePartitioning> time
     return decoratorUnit().map(unit -> new TimePartition(unit, startOf(partition, unit)));
   }
 
-  private static Optional<LocalDateTime> startOf(Partition partition, PartitionUnit unit) {
+  private Optional<LocalDateTime> startOf(Partition partition, PartitionUnit unit) {
     String hour = unit == PartitionUnit.HOURS ? partition.values().get(1) : null;
-    return Optional.ofNullable(partition.values().get(0))
+    return Optional.ofNullable(partition.values().get(columns.indexOf(timeColumns().get(0))))
         .map(date -> LocalDate.parse(date).atStartOfDay())
         .map(day -> hour == null ? day : day.plusHours(Long.parseLong(hour)));
   }

@@ -6,6 +6,7 @@ import io.deltalayout.spark.rules.partitioning.CompleteUpdateAndDelete;
 import io.deltalayout.spark.rules.partitioning.CreateTimePartitioned;
 import io.deltalayout.spark.rules.partitioning.HideColumns;
 import io.deltalayout.spark.rules.partitioning.NameInMerge;
+import io.deltalayout.spark.rules.partitioning.NameInMergeConditions;
 import io.deltalayout.spark.rules.partitioning.NameInMergeSource;
 import io.deltalayout.spark.rules.partitioning.PruneByTimeColumn;
 import io.deltalayout.spark.rules.partitioning.RequiredFilter;
@@ -45,6 +46,7 @@ final class PartitioningFeature implements Feature {
     extensions.injectResolutionRule(spark -> new NameInMergeSource());
     extensions.injectResolutionRule(spark -> new NameInMerge());
     extensions.injectPostHocResolutionRule(CompleteUpdateAndDelete::new);
+    extensions.injectPostHocResolutionRule(spark -> new NameInMergeConditions());
     extensions.injectPlanNormalizationRule(RevealColumns::new);
     extensions.injectPreCBORule(spark -> new RequiredFilter());
     extensions.injectPreCBORule(spark -> new PruneByTimeColumn());

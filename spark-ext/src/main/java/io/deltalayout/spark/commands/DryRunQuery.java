@@ -1,10 +1,13 @@
 package io.deltalayout.spark.commands;
 
+import io.deltalayout.spark.delta.Trees;
 import io.deltalayout.spark.ops.upkeep.ScanEstimates;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructType;
 
@@ -30,5 +33,10 @@ public record DryRunQuery(LogicalPlan query) implements Statement {
                     scan.totalFiles(),
                     scan.totalBytes()))
         .toList();
+  }
+
+  @Override
+  public Statement mapExpressions(UnaryOperator<Expression> change) {
+    return new DryRunQuery(Trees.replace(query, node -> Trees.mapExpressions(node, change)));
   }
 }

@@ -1,12 +1,18 @@
 package io.deltalayout.spark.commands;
 
+import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.OpaquePlan;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.Parameter;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.RunnableCommand;
 import scala.Enumeration;
@@ -17,9 +23,42 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
   private final Statement statement;
   private final List<Attribute> output;
 
+  /** All that Catalyst sees of the statement, so that it binds them and resolves nothing else. */
+  private final List<Expression> markers = new ArrayList<>();
+
   public StatementPlan(Statement statement) {
     this.statement = statement;
     this.output = Plans.attributes(statement.schema());
+    Statement unused =
+        withMarkers(
+            marker -> {
+              markers.add(marker);
+              return marker;
+            });
+  }
+
+  private Statement withMarkers(UnaryOperator<Expression> change) {
+    return statement.mapExpressions(
+        root ->
+            Expressions.replace(
+                root, node -> node instanceof Parameter ? change.apply(node) : node));
+  }
+
+  @Override
+  public int productArity() {
+    return markers.size();
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return markers.get(index);
+  }
+
+  @Override
+  public LogicalPlan makeCopy(Object[] values) {
+    return markers.isEmpty()
+        ? this
+        : new StatementPlan(withMarkers(marker -> (Expression) values[markers.indexOf(marker)]));
   }
 
   public Statement statement() {

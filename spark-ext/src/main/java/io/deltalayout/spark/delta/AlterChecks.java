@@ -40,7 +40,23 @@ public final class AlterChecks {
     if (!set.isEmpty()) {
       PropertyChecks.requireSuitable(table.info(), set);
     }
+    if (replacesColumns(table, changes)) {
+      table.storedColumns().stream()
+          .map(table.plain().schema()::apply)
+          .forEach(
+              stored ->
+                  checked.add(
+                      TableChange.addColumn(
+                          new String[] {stored.name()}, stored.dataType(), stored.nullable())));
+    }
     return checked;
+  }
+
+  /** To the catalog, REPLACE COLUMNS drops every column that it sees, and adds the new ones. */
+  private static boolean replacesColumns(LayoutTable table, List<TableChange> changes) {
+    return changes.stream().anyMatch(TableChange.AddColumn.class::isInstance)
+        && changes.stream().filter(TableChange.DeleteColumn.class::isInstance).count()
+            == table.schema().size();
   }
 
   private static String heldAs(LayoutTable table, String key) {

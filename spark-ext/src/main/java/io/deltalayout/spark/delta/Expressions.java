@@ -6,11 +6,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedExtractValue;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -78,19 +80,41 @@ public final class Expressions {
     return root.transformUp(Scala.total(bottomUp));
   }
 
+  /** The same expression for any plan that has columns of these names. */
+  public static Expression byName(Expression resolved) {
+    return replace(
+        resolved,
+        node ->
+            node instanceof Attribute column ? UnresolvedAttribute.quoted(column.name()) : node);
+  }
+
   /** Parses SQL in which {@code $1}, {@code $2} and so on, back-quoted, stand for the arguments. */
   public static Expression of(SparkSession spark, String template, Expression... arguments) {
+    return resolve(
+        spark,
+        Plans.parseExpression(spark, template),
+        slot -> arguments[Integer.parseInt(slot.substring(1)) - 1]);
+  }
+
+  /** Resolves a parsed expression, given a resolved value for each top-level name in it. */
+  public static Expression resolve(
+      SparkSession spark, Expression parsed, Function<String, Expression> valueOf) {
+    Set<Attribute> inputs = new LinkedHashSet<>();
     Expression filled =
         replace(
-            Plans.parseExpression(spark, template),
-            node ->
-                node instanceof UnresolvedAttribute slot
-                    ? arguments[Integer.parseInt(slot.nameParts().head().substring(1)) - 1]
-                    : node);
-    Set<Attribute> inputs = new LinkedHashSet<>();
-    for (Expression argument : arguments) {
-      inputs.addAll(Scala.list(argument.references().toSeq()));
-    }
+            parsed,
+            node -> {
+              if (!(node instanceof UnresolvedAttribute name)) {
+                return node;
+              }
+              Expression value = valueOf.apply(name.nameParts().head());
+              inputs.addAll(Scala.list(value.references().toSeq()));
+              for (String field :
+                  Scala.<String>list(name.nameParts()).subList(1, name.nameParts().size())) {
+                value = new UnresolvedExtractValue(value, Plans.literal(field));
+              }
+              return value;
+            });
     // A Project would have the analyzer restructure the plan around the expression.
     LogicalPlan holder =
         new org.apache.spark.sql.delta.util.AnalysisHelper.FakeLogicalPlan(

@@ -15,11 +15,15 @@ import scala.Option;
 public final class FileRows {
   private FileRows() {}
 
-  /** Fails on a file that cannot be read. A session that skips such files would lose their rows. */
+  /**
+   * Gives CHAR values as they are stored, unpadded. Fails on a file that cannot be read: a session
+   * that skips such files would lose their rows.
+   */
   public static Dataset<Row> of(Snapshot snapshot, List<AddFile> files) {
     Dataset<Row> rows =
         snapshot.deltaLog().createDataFrame(snapshot, Scala.seq(files), false, Option.empty());
-    LogicalRelation scan = (LogicalRelation) rows.queryExecution().analyzed();
+    LogicalRelation scan =
+        (LogicalRelation) rows.queryExecution().analyzed().collectLeaves().head();
     HadoopFsRelation lenient = (HadoopFsRelation) scan.relation();
     Map<String, String> options = Scala.javaMap(lenient.options());
     options.put(FileSourceOptions.IGNORE_CORRUPT_FILES(), "false");

@@ -7,14 +7,17 @@ import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -142,7 +145,7 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
     transforms.subList(0, storedColumns().size()).clear();
     if (described) {
       time.ifPresent(by -> transforms.add(0, TimeTransforms.toSpark(by)));
-    } else if (time.equals(Optional.of(TimePartitioning.byIngestion(PartitionUnit.DAYS)))) {
+    } else if (isByIngestionDay()) {
       // What partitionBy("_PARTITIONDATE") is compared with, in an append to an existing table.
       transforms.add(0, TimeTransforms.identity(TimePartitioning.PARTITION_DATE));
     }
@@ -161,6 +164,23 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
         plain.copy(spark, path, catalogTable, tableIdentifier, timeTravel, options),
         decorator,
         described);
+  }
+
+  /**
+   * Spark refuses a stream's {@code partitionBy("_PARTITIONDATE")} before any rule runs, unless the
+   * table takes streams itself. A rule then puts Delta's sink in its place.
+   */
+  @Override
+  public Set<TableCapability> capabilities() {
+    Set<TableCapability> capabilities = new HashSet<>(plain.capabilities());
+    if (decorator.isEmpty() && isByIngestionDay()) {
+      capabilities.add(TableCapability.STREAMING_WRITE);
+    }
+    return capabilities;
+  }
+
+  private boolean isByIngestionDay() {
+    return time().equals(Optional.of(TimePartitioning.byIngestion(PartitionUnit.DAYS)));
   }
 
   /** Streams reach a table through this, and would see all of it. */

@@ -7,15 +7,12 @@ import io.deltalayout.table.Expiry;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Partition;
 import io.deltalayout.table.TableInfo;
-import io.deltalayout.table.TimePartitioning;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -32,8 +29,6 @@ import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
@@ -63,33 +58,15 @@ public class LayoutTransaction extends TransactionShim {
 
   @Override
   public void updateMetadataInternal(Metadata proposed, boolean ignoreDefaultProperties) {
-    super.updateMetadataInternal(consistent(proposed), ignoreDefaultProperties);
+    super.updateMetadataInternal(
+        LayoutMetadata.consistent(tableName(), snapshot().metadata(), proposed),
+        ignoreDefaultProperties);
   }
 
-  /**
-   * Delta makes every column of a query's result nullable, and keeps the properties of a table
-   * whose partitioning an overwrite replaces.
-   */
-  private static Metadata consistent(Metadata proposed) {
-    Map<String, String> properties = Scala.javaMap(proposed.configuration());
-    Optional<TimePartitioning> time = LayoutProperty.PARTITIONING.in(properties);
-    if (time.isEmpty()) {
-      return proposed;
-    }
-    List<String> stored = time.get().storedColumns();
-    if (!Scala.<String>list(proposed.partitionColumns()).containsAll(stored)) {
-      properties.remove(LayoutProperty.PARTITIONING.key());
-      return Snapshots.with(proposed, proposed.schema(), properties);
-    }
-    StructField[] fields =
-        Arrays.stream(proposed.schema().fields())
-            .map(
-                field ->
-                    time.get().isByIngestion() && stored.contains(field.name())
-                        ? new StructField(field.name(), field.dataType(), false, field.metadata())
-                        : field)
-            .toArray(StructField[]::new);
-    return Snapshots.with(proposed, new StructType(fields), properties);
+  private String tableName() {
+    return Scala.optional(catalogTable())
+        .map(CatalogTable::qualifiedName)
+        .orElse(deltaLog().dataPath().toString());
   }
 
   /** Delta's writer would bury our refusal of a row under a message that names no cause. */
@@ -127,11 +104,7 @@ public class LayoutTransaction extends TransactionShim {
 
   /** The table as this transaction will leave it. */
   protected final TableInfo table() {
-    String name =
-        Scala.optional(catalogTable())
-            .map(CatalogTable::qualifiedName)
-            .orElse(deltaLog().dataPath().toString());
-    return Snapshots.describe(name, deltaLog(), readVersion(), metadata(), protocol());
+    return Snapshots.describe(tableName(), deltaLog(), readVersion(), metadata(), protocol());
   }
 
   private void checkPartitions(List<Action> actions) {

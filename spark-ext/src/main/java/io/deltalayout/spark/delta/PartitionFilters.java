@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -44,7 +43,7 @@ public final class PartitionFilters {
 
   /** A condition, by column name, that holds for the rows of one time partition. */
   public static Expression selecting(TimePartition time, Partitioning partitioning) {
-    return selecting(time, timeColumns(time.unit(), partitioning));
+    return selecting(time, timeColumns(partitioning));
   }
 
   /**
@@ -64,7 +63,7 @@ public final class PartitionFilters {
 
   /** A condition, by column name, that holds for the rows of all earlier time partitions. */
   public static Expression before(TimePartition time, Partitioning partitioning) {
-    List<AttributeReference> stored = timeColumns(time.unit(), partitioning);
+    List<AttributeReference> stored = timeColumns(partitioning);
     return time.unit() == PartitionUnit.HOURS
         ? new LessThan(
             PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), stored), start(time))
@@ -75,10 +74,8 @@ public final class PartitionFilters {
     return Plans.literal(time.start().orElseThrow().toInstant(ZoneOffset.UTC));
   }
 
-  private static List<AttributeReference> timeColumns(
-      PartitionUnit unit, Partitioning partitioning) {
-    return partitioning.columns().stream()
-        .limit(unit == PartitionUnit.HOURS ? 2 : 1)
+  private static List<AttributeReference> timeColumns(Partitioning partitioning) {
+    return partitioning.timeColumns().stream()
         .map(
             column ->
                 DataTypes.createStructField(
@@ -91,7 +88,7 @@ public final class PartitionFilters {
 
   /** Resolves a user's condition. Pseudo columns become expressions of the stored columns. */
   public static Expression resolve(TableRef table, Snapshot snapshot, Expression condition) {
-    return evaluable(analyze(table, snapshot, condition));
+    return Padding.asSelected(evaluable(analyze(table, snapshot, condition)));
   }
 
   /** Fixes the current time and swaps in the evaluable form of functions such as BETWEEN. */
@@ -125,27 +122,30 @@ public final class PartitionFilters {
 
   /** Resolved conjuncts as text that means the same in every zone, for what Delta takes as SQL. */
   public static String sql(List<Expression> conjuncts) {
-    return Expressions.replace(
-            conjuncts.stream().reduce(Literal.TrueLiteral(), Expressions::and),
-            node -> {
-              if (node instanceof Attribute column) {
-                return UnresolvedAttribute.quoted(column.name());
-              }
-              // A timestamp prints as local time, which is ambiguous when the clocks go back.
-              return node instanceof Literal time
-                      && time.dataType().equals(DataTypes.TimestampType)
-                      && time.value() != null
-                  ? new MicrosToTimestamp(Plans.literal(time.value()))
-                  : node;
-            })
+    return Expressions.byName(
+            Expressions.replace(
+                conjuncts.stream().reduce(Literal.TrueLiteral(), Expressions::and),
+                node ->
+                    isAmbiguousAsText(node)
+                        ? new MicrosToTimestamp(Plans.literal(((Literal) node).value()))
+                        : node))
         .sql();
+  }
+
+  /** A timestamp prints as local time, which is ambiguous when the clocks go back. */
+  private static boolean isAmbiguousAsText(Expression node) {
+    return node instanceof Literal time
+        && time.dataType().equals(DataTypes.TimestampType)
+        && time.value() != null;
   }
 
   private static Expression onPartitionColumns(
       TableRef table, Snapshot snapshot, Expression condition) {
-    Expression resolved = resolve(table, snapshot, condition);
-    List<String> allowed =
-        table.describe(snapshot).partitioning().columns().stream().map(Column::name).toList();
+    Partitioning partitioning = table.describe(snapshot).partitioning();
+    Expression resolved =
+        WholePartitions.restate(
+            table.name(), partitioning, snapshot.schema(), resolve(table, snapshot, condition));
+    List<String> allowed = partitioning.columns().stream().map(Column::name).toList();
     for (Attribute used : Scala.<Attribute>list(resolved.references().toSeq())) {
       if (allowed.stream().noneMatch(used.name()::equalsIgnoreCase)) {
         throw new LayoutException(

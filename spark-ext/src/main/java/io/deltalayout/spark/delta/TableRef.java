@@ -7,15 +7,19 @@ import io.deltalayout.table.TableInfo;
 import io.deltalayout.table.TimePartition;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /**
@@ -94,6 +98,28 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
     return PartitionSummary.of(
         describe(snapshot),
         LiveFiles.stream(spark, snapshot, PartitionFilters.of(this, snapshot, Optional.empty())));
+  }
+
+  public StructType partitionSchema() {
+    return table.initialSnapshot().metadata().partitionSchema();
+  }
+
+  /**
+   * A row of {@link #partitionSchema} for each partition that the name and the condition select.
+   */
+  public List<Row> partitionValues(Optional<Expression> where) {
+    Snapshot snapshot = table.initialSnapshot();
+    var values =
+        LiveFiles.list(spark, snapshot, PartitionFilters.of(this, snapshot, where)).stream()
+            .map(file -> file.action().partitionValues())
+            .distinct()
+            .toList();
+    List<Expression> columns =
+        Stream.of(partitionSchema().fields()).map(Padding::asSelected).toList();
+    return values.stream()
+        .map(PartitionValues.evaluate(spark, snapshot.metadata(), values, columns))
+        .distinct()
+        .toList();
   }
 
   public OptimisticTransaction startTransaction() {

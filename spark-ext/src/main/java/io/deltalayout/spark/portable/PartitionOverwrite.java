@@ -67,7 +67,7 @@ public final class PartitionOverwrite {
       Partitioning partitioning, TimePartition time) {
     Map<String, @Nullable Column> values = new LinkedHashMap<>();
     values.put(
-        partitioning.columns().get(0).name(),
+        partitioning.timeColumns().get(0).name(),
         time.start().map(start -> functions.lit(start.toLocalDate())).orElse(null));
     if (time.unit() == PartitionUnit.HOURS) {
       time.start()

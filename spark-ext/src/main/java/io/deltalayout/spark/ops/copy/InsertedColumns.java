@@ -95,7 +95,7 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
         if (!PartitionPairing.survivesAsText(column.dataType())) {
           return Optional.empty();
         }
-        values.put(column.name(), byName(changed.get()));
+        values.put(column.name(), Expressions.byName(changed.get()));
       }
     }
     return Optional.of(values);
@@ -114,12 +114,5 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
     List<AddFile> actions = files.stream().map(LiveFile::action).toList();
     return PartitionValues.filter(spark, query.source().metadata(), actions, List.of(differs))
         .isEmpty();
-  }
-
-  private static Expression byName(Expression resolved) {
-    return Expressions.replace(
-        resolved,
-        node ->
-            node instanceof Attribute column ? UnresolvedAttribute.quoted(column.name()) : node);
   }
 }

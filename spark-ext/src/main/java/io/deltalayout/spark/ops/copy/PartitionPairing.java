@@ -1,6 +1,7 @@
 package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
@@ -15,12 +16,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.TimestampType;
 
 /** Which partition of the target each partition of the source goes to. */
@@ -69,17 +70,17 @@ final class PartitionPairing {
       }
     }
     for (io.deltalayout.table.Column column : to.ordinaryColumns()) {
-      DataType wanted = targetSnapshot.schema().apply(column.name()).dataType();
-      DataType had =
-          StoredColumns.field(sourceSnapshot.schema(), column.name()).orElseThrow().dataType();
-      if (!had.equals(wanted)) {
+      StructField from = StoredColumns.field(sourceSnapshot.schema(), column.name()).orElseThrow();
+      StructField into = targetSnapshot.schema().apply(column.name());
+      DataType had = from.dataType();
+      DataType wanted = into.dataType();
+      if (!had.equals(wanted) || Padding.differs(from, into)) {
         if (!survivesAsText(wanted)) {
           throw refusal(
               "partition column %s is %s in the source and %s in the target. Use INSERT instead."
                   .formatted(column.name(), had.sql(), wanted.sql()));
         }
-        values.put(
-            column.name(), SourceRows.cast(UnresolvedAttribute.quoted(column.name()), wanted));
+        values.put(column.name(), SourceRows.cast(Padding.asSelected(from), wanted));
       }
     }
     return values;

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.ops.copy;
 
 import io.deltalayout.spark.delta.FileRows;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
@@ -42,8 +43,8 @@ final class SourceRows {
           .map(value -> asStored(Plans.column(value), wanted))
           .or(
               () ->
-                  StoredColumns.field(rows.schema(), wanted.name())
-                      .map(had -> converted(had, wanted)))
+                  StoredColumns.field(job.source().schema(), wanted.name())
+                      .map(had -> converted(job, had, wanted)))
           .or(() -> valueOfMissing(wanted))
           .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
     }
@@ -57,8 +58,13 @@ final class SourceRows {
         : partitionValue;
   }
 
-  private static Column converted(StructField had, StructField wanted) {
-    Column column = Plans.column(UnresolvedAttribute.quoted(had.name()));
+  private static Column converted(CopyJob job, StructField had, StructField wanted) {
+    // A partition value stays as the log spells it.
+    Column column =
+        Plans.column(
+            job.targetMetadata().partitionColumns().contains(wanted.name())
+                ? UnresolvedAttribute.quoted(had.name())
+                : Padding.asSelected(had));
     return convert(column, had.dataType(), wanted.dataType());
   }
 

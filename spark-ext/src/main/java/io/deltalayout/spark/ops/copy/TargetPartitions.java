@@ -1,7 +1,9 @@
 package io.deltalayout.spark.ops.copy;
 
+import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.PartitionValues;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
@@ -12,8 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -34,19 +37,23 @@ final class TargetPartitions {
       return Plans.literal(!files.isEmpty());
     }
     Option<String> zone = Option.apply(Snapshots.sessionZone(job.spark()).getId());
+    List<Expression> selected = Stream.of(columns).map(Padding::asSelected).toList();
     List<Object> partitions = new ArrayList<>();
     for (Map<String, @Nullable String> values : distinctValues(files)) {
       List<@Nullable String> texts = new ArrayList<>(values.values());
       Object[] typed = new Object[columns.length];
       for (int i = 0; i < columns.length; i++) {
-        typed[i] = new Cast(Plans.literal(texts.get(i)), columns[i].dataType(), zone).eval(null);
+        Expression value = new Cast(Plans.literal(texts.get(i)), columns[i].dataType(), zone);
+        typed[i] =
+            Expressions.replace(selected.get(i), node -> node instanceof Attribute ? value : node)
+                .eval(null);
       }
       partitions.add(new GenericInternalRow(typed));
     }
     List<Expression> namesAndValues = new ArrayList<>();
     for (StructField column : columns) {
       namesAndValues.add(Plans.literal(column.name()));
-      namesAndValues.add(UnresolvedAttribute.quoted(column.name()));
+      namesAndValues.add(Padding.asSelected(column));
     }
     // In a struct NULL equals NULL, and one node serves any number of partitions.
     return new InSet(

@@ -7,7 +7,6 @@ import io.deltalayout.spark.shim.DeltaShim;
 import io.deltalayout.storage.Parallel;
 import io.deltalayout.storagesets.FileLedger;
 import io.deltalayout.storagesets.StorageSet;
-import io.deltalayout.table.Partition;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TimePartition;
 import java.io.IOException;
@@ -80,8 +79,9 @@ public final class StorageSets {
     if (partitioning.time().isPresent()) {
       return (id + "/").startsWith(time.id() + "/");
     }
-    String date = time.start().map(start -> start.toLocalDate().toString()).orElse(null);
-    return partitioning.idOf(Partition.of(date)).equals(Optional.of(id));
+    String date = time.start().map(start -> start.toLocalDate().toString()).orElse(time.id());
+    return ("/" + id + "/")
+        .contains("/%s=%s/".formatted(partitioning.timeColumns().get(0).name(), date));
   }
 
   private void listFolder() {
@@ -140,7 +140,8 @@ public final class StorageSets {
     List<RemoveFile> removed = new ArrayList<>();
     try (ClosableIterator<String> lines = log.store().readAsIterator(file, hadoop)) {
       while (lines.hasNext()) {
-        Action action = Action$.MODULE$.fromJson(lines.next());
+        String line = lines.next();
+        Action action = line.isBlank() ? null : Action$.MODULE$.fromJson(line);
         if (action instanceof AddFile add) {
           added.add(new Added(add.path(), partitionId(add)));
         } else if (action instanceof RemoveFile remove) {
@@ -164,9 +165,9 @@ public final class StorageSets {
   private void replay(Changes changes) {
     changes.removed().forEach(this::noteRemoval);
     Set<String> removed =
-        changes.removed().stream().map(RemoveFile::path).collect(Collectors.toSet());
+        changes.removed().stream().map(file -> path(file.path())).collect(Collectors.toSet());
     for (Added file : changes.added()) {
-      if (!removed.contains(file.path())) {
+      if (!removed.contains(path(file.path()))) {
         ledger.added(path(file.path()), file.partitionId(), changes.commit());
       }
     }

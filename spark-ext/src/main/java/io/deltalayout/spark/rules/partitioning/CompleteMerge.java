@@ -58,7 +58,7 @@ final class CompleteMerge {
     if (target.get().table().decorator().isPresent()) {
       throw Decorators.wholeTableOnly(target.get().table(), "MERGE");
     }
-    RequiredFilter.require(target.get().relation(), merge.condition());
+    RequiredFilter.require(target.get().relation(), merge);
     return new CompleteMerge(spark, merge, target.get()).complete();
   }
 

@@ -2,10 +2,13 @@ package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.UtcDates;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -14,6 +17,8 @@ import org.apache.spark.sql.catalyst.plans.logical.DeltaDelete;
 import org.apache.spark.sql.catalyst.plans.logical.DeltaUpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 
 /**
  * Hands UPDATE and DELETE to Delta in terms of the stored columns, once their names are resolved.
@@ -62,7 +67,30 @@ public final class CompleteUpdateAndDelete extends Rule<LogicalPlan> {
         columns.add(column);
       }
     }
+    if (target.table().decorator().isPresent()) {
+      keepGeneratedDate(stamp, target, columns, values);
+    }
     return new DeltaUpdateTable(
         target.plan(), Scala.seq(columns), Scala.seq(values), target.where(update.condition()));
+  }
+
+  /** Delta would generate it anew, and so move the row out of the decorator's partition. */
+  private void keepGeneratedDate(
+      RowStamp stamp, DmlTarget target, List<Expression> columns, List<Expression> values) {
+    Function<String, Integer> position =
+        name -> columns.stream().map(target.column(name)::semanticEquals).toList().indexOf(true);
+    Function<StructField, Expression> updated =
+        field ->
+            position.apply(field.name()) < 0
+                ? target.column(field.name())
+                : Expressions.cast(
+                    values.get(position.apply(field.name())),
+                    field.dataType(),
+                    Snapshots.sessionZone(spark));
+    Optional<Expression> date = stamp.generated(target.table().schema(), updated);
+    if (date.isPresent() && position.apply(stamp.decidingColumn().orElseThrow()) < 0) {
+      columns.add(target.column(stamp.decidingColumn().orElseThrow()));
+      values.add(stamp.withinDecorator(date.get(), DataTypes.DateType));
+    }
   }
 }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -40,7 +41,9 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -185,7 +188,7 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
                                 : ColumnType.INTEGER))
                 .toList(),
             Optional.of(time));
-    RowStamp stamp = new RowStamp(spark, table, partitioning, Optional.empty());
+    RowStamp stamp = new RowStamp(spark, table, partitioning, Optional.empty(), Optional.empty());
     return new WrittenRows(stamp, visible, query, options).stamp(true).byName(stored);
   }
 
@@ -202,6 +205,14 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     if (new WriteOptions(spark, table, writeOptions(replace)).replacesSchema()
         || !WriteOptions.target(named, writeOptions(replace)).isTimedOrDecorated()) {
       return Optional.empty();
+    }
+    Map<String, String> options = writeOptions(replace);
+    if (WriteOptions.replacesByKey(options)) {
+      // Delta honours these options by name only in its data source.
+      options.put("path", table.path().toString());
+      return Optional.of(
+          new SaveIntoDataSourceCommand(
+              replace.query(), new DeltaDataSource(), Scala.map(options), SaveMode.Overwrite));
     }
     NamedRelation target =
         DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));

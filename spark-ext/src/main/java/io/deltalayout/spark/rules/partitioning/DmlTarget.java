@@ -3,6 +3,7 @@ package io.deltalayout.spark.rules.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Trees;
 import java.util.ArrayList;
@@ -79,7 +80,8 @@ record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
   Option<Expression> where(Option<Expression> given) {
     Expression condition = Scala.optional(given).orElse(Literal.TrueLiteral());
     RequiredFilter.require(relation, condition);
-    Expression stored = rewrite(condition);
+    // Delta pads the constant that a CHAR is compared with, and not the column.
+    Expression stored = Padding.asSelected(rewrite(condition));
     return Option.apply(
         relation
             .hidden()

@@ -90,7 +90,7 @@ record HiddenColumns(
 
   Optional<Expression> decoratorFilter(List<? extends Attribute> stored) {
     List<Attribute> partitionColumns =
-        table.info().partitioning().columns().stream()
+        table.info().partitioning().timeColumns().stream()
             .<Attribute>map(column -> Expressions.named(stored, column.name()).orElseThrow())
             .toList();
     return table

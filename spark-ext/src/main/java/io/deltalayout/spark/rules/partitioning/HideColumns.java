@@ -1,5 +1,6 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.DecoratedSource;
 import io.deltalayout.spark.delta.Decorators;
@@ -53,6 +54,7 @@ public final class HideColumns extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     Set<ExprId> pseudo = new HashSet<>();
     LogicalPlan hidden = hide(hideLoaded(plan), pseudo);
+    UsingJoins.passPseudoColumnsOn(hidden);
     return pseudo.isEmpty() ? hidden : Trees.replace(hidden, node -> unmark(node, pseudo));
   }
 
@@ -134,6 +136,14 @@ public final class HideColumns extends Rule<LogicalPlan> {
         LayoutTable.of(named.withOptions(Scala.map(read.options().asCaseSensitiveMap())));
     if (!(table.isTimedOrDecorated() || table.requiresFilter()) || table.hasPartitionFilters()) {
       return read;
+    }
+    if (read.catalog().isDefined() && !(read.table() instanceof LayoutTable)) {
+      throw new LayoutException(
+          "Cannot read %s, which uses layout. properties, through %s. Set spark.sql.catalog.%s to io.deltalayout.spark.LayoutCatalog."
+              .formatted(
+                  table.name(),
+                  read.catalog().get().getClass().getSimpleName(),
+                  read.catalog().get().name()));
     }
     // Only a table that our catalog made can have been referred to yet.
     DataSourceV2Relation visible = read.table().equals(table) ? read : read(table, read.options());

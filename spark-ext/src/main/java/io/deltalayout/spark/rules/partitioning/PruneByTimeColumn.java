@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -43,6 +44,8 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Adds to a filter on a column-time table the partition filter that it implies. */
 public final class PruneByTimeColumn extends Rule<LogicalPlan> {
+  private static final long FARTHEST_DAY = 100_000_000;
+
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     return plan.transformUp(
@@ -118,6 +121,9 @@ public final class PruneByTimeColumn extends Rule<LogicalPlan> {
         return Optional.empty();
       }
       long value = number.longValue();
+      if (!isOnCalendar(value)) {
+        return Optional.empty();
+      }
       if (comparison instanceof EqualTo || comparison instanceof EqualNullSafe) {
         return Optional.of(new EqualTo(partitionStart, startOf(value)));
       }
@@ -130,6 +136,10 @@ public final class PruneByTimeColumn extends Rule<LogicalPlan> {
     }
 
     private Optional<Expression> oneOf(List<Object> values) {
+      if (!values.stream()
+          .allMatch(value -> value == null || isOnCalendar(((Number) value).longValue()))) {
+        return Optional.empty();
+      }
       List<Expression> starts =
           values.stream()
               .filter(Objects::nonNull)
@@ -139,6 +149,15 @@ public final class PruneByTimeColumn extends Rule<LogicalPlan> {
       return starts.isEmpty()
           ? Optional.empty()
           : Optional.of(new In(partitionStart, Scala.seq(starts)));
+    }
+
+    /** The start of a partition beyond these years could overflow a TIMESTAMP. */
+    private boolean isOnCalendar(long value) {
+      long days =
+          column.dataType().equals(DataTypes.DateType)
+              ? value
+              : TimeUnit.MICROSECONDS.toDays(value);
+      return Math.abs(days) < FARTHEST_DAY;
     }
 
     /** Catalyst holds a date as days and both timestamps as microseconds since the epoch. */

@@ -18,10 +18,12 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeIntoClause;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
@@ -31,6 +33,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.delta.commands.MergeIntoCommand;
 
 /**
  * {@code layout.requirePartitionFilter}. A query's form is judged before the optimizer folds its
@@ -58,6 +61,22 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
   static void require(LayoutRelation target, Expression condition) {
     if (!isSatisfied(target, columnsOf(condition))) {
       throw refusal(target.hidden().table());
+    }
+  }
+
+  /** ON limits the rows that match. Those that do not are limited by their clause alone. */
+  static void require(LayoutRelation target, MergeIntoCommand merge) {
+    if (!Expressions.conjuncts(merge.condition()).contains(Literal.FalseLiteral())) {
+      require(target, merge.condition());
+    }
+    for (DeltaMergeIntoClause clause :
+        Scala.<DeltaMergeIntoClause>list(merge.notMatchedBySourceClauses())) {
+      if (!isSatisfied(
+          target, columnsOf(Scala.optional(clause.condition()).orElse(Literal.TrueLiteral())))) {
+        throw new LayoutException(
+            refusal(target.hidden().table()).getMessage()
+                + " Each NOT MATCHED BY SOURCE clause needs its own.");
+      }
     }
   }
 

@@ -24,9 +24,11 @@ import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.delta.commands.MergeIntoCommand;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Expands our relations into plans that stock Delta runs. It is a normalization rule: the first
@@ -43,9 +45,10 @@ public final class RevealColumns extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     Transactions.watchThisThread(spark);
-    if (!(plan instanceof MergeIntoCommand merge)) {
+    if (!(plan instanceof MergeIntoCommand given)) {
       return reveal(plan);
     }
+    MergeIntoCommand merge = NameInMergeConditions.restore(given);
     // Delta may copy the source aside before it evaluates the conditions.
     Set<ExprId> sourceTimes = partitionTimes(merge.source(), hiddenIn(merge.source()));
     LogicalPlan inUtc =
@@ -136,7 +139,8 @@ public final class RevealColumns extends Rule<LogicalPlan> {
   }
 
   /**
-   * {@code _PARTITIONTIME} and what merely renames it, in views and common table expressions too.
+   * {@code _PARTITIONTIME} and the columns that take their values from it, in views and common
+   * table expressions too.
    */
   private static Set<ExprId> partitionTimes(LogicalPlan plan, List<HiddenColumns> hidden) {
     Set<ExprId> times = new HashSet<>();
@@ -144,7 +148,7 @@ public final class RevealColumns extends Rule<LogicalPlan> {
         columns ->
             Expressions.named(columns.pseudo(), TimePartitioning.PARTITION_TIME)
                 .ifPresent(time -> times.add(time.exprId())));
-    Map<ExprId, ExprId> renames = new HashMap<>();
+    List<Map.Entry<ExprId, Expression>> sources = new ArrayList<>();
     Map<Long, List<Attribute>> definitions = new HashMap<>();
     Trees.find(plan, CTERelationDef.class)
         .forEach(def -> definitions.put(def.id(), Scala.list(def.output())));
@@ -154,25 +158,30 @@ public final class RevealColumns extends Rule<LogicalPlan> {
           if (node instanceof CTERelationRef ref) {
             List<Attribute> defined = definitions.getOrDefault(ref.cteId(), List.of());
             for (int i = 0; i < defined.size(); i++) {
-              renames.putIfAbsent(ref.output().apply(i).exprId(), defined.get(i).exprId());
+              sources.add(Map.entry(ref.output().apply(i).exprId(), defined.get(i)));
+            }
+          } else if (node instanceof Union) {
+            for (LogicalPlan branch : Scala.<LogicalPlan>list(node.children())) {
+              for (int i = 0; i < branch.output().size(); i++) {
+                sources.add(Map.entry(node.output().apply(i).exprId(), branch.output().apply(i)));
+              }
             }
           }
           for (Expression expression : Scala.<Expression>list(node.expressions())) {
             if (expression instanceof Alias alias
-                && withoutIdleCast(alias.child()) instanceof Attribute source) {
-              renames.put(alias.exprId(), source.exprId());
+                && alias.dataType().equals(DataTypes.TimestampType)) {
+              sources.add(Map.entry(alias.exprId(), withoutIdleCast(alias.child())));
             }
           }
         });
     int known;
     do {
       known = times.size();
-      renames.forEach(
-          (alias, source) -> {
-            if (times.contains(source)) {
-              times.add(alias);
-            }
-          });
+      for (Map.Entry<ExprId, Expression> source : sources) {
+        if (new UtcDates(times).isPartitionTime(source.getValue())) {
+          times.add(source.getKey());
+        }
+      }
     } while (times.size() > known);
     return times;
   }

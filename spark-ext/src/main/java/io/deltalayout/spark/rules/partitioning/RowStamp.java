@@ -4,6 +4,7 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Plans;
+import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
 import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.UtcDates;
@@ -13,27 +14,46 @@ import io.deltalayout.table.TimePartition;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.delta.GeneratedColumn;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
-/** Decides which partition each written row gets, as values for the stored columns. */
+/**
+ * Decides which partition each written row gets, as values for the stored columns.
+ *
+ * @param generation the parsed expression of an ordinary table's DATE partition column, if it is
+ *     generated
+ */
 record RowStamp(
     SparkSession spark,
     String table,
     Partitioning partitioning,
-    Optional<TimePartition> decorator) {
+    Optional<TimePartition> decorator,
+    Optional<Expression> generation) {
   static RowStamp of(SparkSession spark, LayoutTable table) {
-    return new RowStamp(spark, table.name(), table.info().partitioning(), table.decorator());
+    Partitioning partitioning = table.info().partitioning();
+    Optional<Expression> generation =
+        partitioning.timeColumns().stream()
+            .filter(date -> partitioning.time().isEmpty())
+            .findAny()
+            .flatMap(
+                date ->
+                    Scala.optional(
+                        GeneratedColumn.getGenerationExpression(
+                            table.initialSnapshot().schema().apply(date.name()))));
+    return new RowStamp(spark, table.name(), partitioning, table.decorator(), generation);
   }
 
   private PartitionUnit unit() {
@@ -44,7 +64,7 @@ record RowStamp(
   Optional<String> decidingColumn() {
     return partitioning.time().isPresent()
         ? partitioning.time().get().column()
-        : partitioning.decoratorUnit().map(unit -> partitioning.columns().get(0).name());
+        : partitioning.timeColumns().stream().findAny().map(date -> date.name());
   }
 
   /** For a batch write that names no partition, or names a decorator. */
@@ -58,9 +78,23 @@ record RowStamp(
     return StoredColumns.values(partition);
   }
 
-  /** For a stream, where Spark replaces the current time with each micro-batch's. */
-  List<Expression> batchTime() {
-    return decorator.isPresent() ? now() : holding(new CurrentTimestamp());
+  /** For a stream, given each micro-batch's time. */
+  List<Expression> ofBatch(Expression time) {
+    return decorator.isPresent() ? now() : holding(time);
+  }
+
+  /**
+   * The value that Delta will generate for the deciding column, if it generates it.
+   *
+   * @param valueOf gives the other columns' values
+   */
+  Optional<Expression> generated(StructType columns, Function<StructField, Expression> valueOf) {
+    return generation.map(
+        parsed ->
+            Expressions.resolve(
+                spark,
+                parsed,
+                name -> valueOf.apply(StoredColumns.field(columns, name).orElseThrow())));
   }
 
   /** The partition that holds a time. */

@@ -3,6 +3,7 @@ package io.deltalayout.spark.rules.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
@@ -17,7 +18,10 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.delta.DeltaOptions;
@@ -26,6 +30,7 @@ import org.apache.spark.sql.delta.sources.DeltaSink;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.execution.streaming.sources.WriteToMicroBatchDataSourceV1;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -51,7 +56,23 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
       WriteToStream revealed =
           (WriteToStream)
               write.withNewChildren(Scala.seq(List.of(RevealColumns.reveal(write.inputQuery()))));
+      if (write.sink() instanceof LayoutTable table) {
+        return withBatchTime(revealed, table);
+      }
       return write.sink() instanceof DeltaSink sink ? stream(revealed, sink) : revealed;
+    }
+    if (plan instanceof WriteToMicroBatchDataSourceV1 batch
+        && batch.sink() instanceof TableSink sink
+        && !WriteOptions.isStamped(Scala.javaMap(batch.writeOptions()))) {
+      Map<String, String> given = Scala.javaMap(batch.writeOptions());
+      LayoutTable table = WriteOptions.target(sink.table(), given);
+      return CaseClasses.copy(
+          batch,
+          Map.of(
+              "query",
+              stamped(table, sink.mode(), batch.query(), given),
+              "writeOptions",
+              new WriteOptions(spark, table, given).stamped()));
     }
     return plan;
   }
@@ -134,6 +155,30 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     return save.copy(save.query(), source, Scala.map(options), save.mode());
   }
 
+  private static LogicalPlan withBatchTime(WriteToStream write, LayoutTable table) {
+    List<NamedExpression> columns = Scala.list(write.inputQuery().output());
+    columns.add(Expressions.alias(new CurrentTimestamp(), WrittenRows.BATCH_TIME));
+    return CaseClasses.copy(
+        write,
+        Map.of(
+            "sink",
+            new TableSink(table, write.outputMode()),
+            "catalogTable",
+            table.catalogTable(),
+            "inputQuery",
+            new Project(Scala.seq(columns), write.inputQuery())));
+  }
+
+  private LogicalPlan stamped(
+      LayoutTable table, OutputMode mode, LogicalPlan rows, Map<String, String> options) {
+    if (table.decorator().isPresent() && mode.equals(OutputMode.Complete())) {
+      throw Decorators.wholeTableOnly(table, "A stream in complete mode");
+    }
+    return query(
+        table,
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), rows, options).stamp(true));
+  }
+
   private LogicalPlan stream(WriteToStream write, DeltaSink sink) {
     Map<String, String> given = Scala.javaMap(sink.options().options());
     if (WriteOptions.isStamped(given)) {
@@ -155,12 +200,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
       WrittenRows.refuseTimeFrom(sink.path().toString(), given);
       return write;
     }
-    if (table.decorator().isPresent() && sink.outputMode().equals(OutputMode.Complete())) {
-      throw Decorators.wholeTableOnly(table, "A stream in complete mode");
-    }
-    WrittenRows.Stamped rows =
-        new WrittenRows(RowStamp.of(spark, table), table.schema(), write.inputQuery(), given)
-            .stamp(true);
+    LogicalPlan rows = stamped(table, sink.outputMode(), write.inputQuery(), given);
     DeltaOptions options =
         new DeltaOptions(
             new WriteOptions(spark, table, given).stamped(), spark.sessionState().conf());
@@ -173,7 +213,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             sink.outputMode(),
             options,
             sink.catalogTable());
-    return CaseClasses.copy(write, Map.of("sink", stamped, "inputQuery", query(table, rows)));
+    return CaseClasses.copy(write, Map.of("sink", stamped, "inputQuery", rows));
   }
 
   private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {

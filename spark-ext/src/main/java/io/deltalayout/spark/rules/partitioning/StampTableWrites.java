@@ -3,21 +3,26 @@ package io.deltalayout.spark.rules.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
+import io.deltalayout.spark.delta.Expressions;
 import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
+import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -29,7 +34,9 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -119,11 +126,17 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
                     new LayoutException(
                         "Cannot insert into %s with a value for %s in the PARTITION clause. For a time partition, use a decorator."
                             .formatted(table.name(), column)));
-    return "%s <=> CAST(%s AS %s)"
-        .formatted(
-            SqlText.identifier(field.name()),
-            value == null ? "NULL" : SqlText.string(value),
-            field.dataType().sql());
+    // CHAR values are equal if they are so when padded, and Delta does not pad them here.
+    String template =
+        Padding.appliesTo(new StructType().add(field))
+            ? "rtrim(%s) <=> rtrim(CAST(%s AS %s))"
+            : "%s <=> CAST(%s AS %s)";
+    return String.format(
+        Locale.ROOT,
+        template,
+        SqlText.identifier(field.name()),
+        value == null ? "NULL" : SqlText.string(value),
+        field.dataType().sql());
   }
 
   private LogicalPlan stamp(
@@ -150,17 +163,25 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
       changes.put("writeOptions", options.forDelta());
       return CaseClasses.copy((LogicalPlan) write, changes);
     }
-    // Spark passes on only simple conditions, so one with a pseudo column travels as an option.
+    // Spark passes on only simple conditions, and as lossy text, so others travel as an option.
     Expression deleteWhere = parts.deleteWhere();
     Expression overStored = hidden.substitute(deleteWhere, stored);
     boolean asOption =
         !deleteWhere.equals(Literal.TrueLiteral())
-            && (table.decorator().isPresent() || !overStored.equals(deleteWhere));
+            && (table.decorator().isPresent()
+                || !overStored.equals(deleteWhere)
+                || deleteWhere.exists(StampTableWrites::isGarbledByDelta));
     List<String> conditions = new ArrayList<>();
     if (target.options().containsKey(STATIC_PARTITION)) {
       conditions.add(target.options().get(STATIC_PARTITION));
     } else if (asOption) {
-      conditions.add(PartitionFilters.sql(List.of(overStored)));
+      conditions.add(
+          PartitionFilters.sql(
+              List.of(
+                  PartitionFilters.resolve(
+                      TableRef.of(spark, table),
+                      table.initialSnapshot(),
+                      Expressions.byName(overStored)))));
     }
     options.replaceOnly(conditions);
     boolean dynamic = write instanceof OverwritePartitionsDynamic && table.decorator().isEmpty();
@@ -173,6 +194,12 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     }
     changes.put("deleteExpr", asOption ? Literal.TrueLiteral() : deleteWhere);
     return CaseClasses.convert(write, OverwriteByExpression.class, changes);
+  }
+
+  /** Delta would print a timestamp in local time, and compare a CHAR without its padding. */
+  private static boolean isGarbledByDelta(Expression part) {
+    return part.dataType().equals(DataTypes.TimestampType)
+        || (part instanceof Attribute && !Padding.asSelected(part).equals(part));
   }
 
   /** What Spark's three kinds of write have under different names. */

@@ -1,12 +1,18 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.commands.ShowPartitionsStatement;
+import io.deltalayout.spark.commands.StatementPlan;
+import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
 import io.deltalayout.spark.delta.PropertyChecks;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.table.LayoutProperty;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -14,6 +20,7 @@ import org.apache.spark.sql.catalyst.TimeTravel;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedPartitionSpec;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation$;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -26,9 +33,13 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RestoreTableStatement;
 import org.apache.spark.sql.catalyst.plans.logical.ShowColumns;
 import org.apache.spark.sql.catalyst.plans.logical.ShowCreateTable;
+import org.apache.spark.sql.catalyst.plans.logical.ShowPartitions;
 import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.DeltaAnalysis;
+import org.apache.spark.sql.delta.commands.CreateDeltaTableCommand;
 import org.apache.spark.sql.delta.commands.OptimizeTableCommand;
+import org.apache.spark.sql.execution.command.CreateTableLikeCommand;
 import org.apache.spark.sql.execution.command.DropTableCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -49,6 +60,8 @@ public final class TableStatements extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof DropTableCommand drop) {
       refuseIfDecorated("DROP TABLE", Scala.list(drop.tableName().nameParts()));
+    } else if (plan instanceof CreateTableLikeCommand like) {
+      return withoutExpiry(like);
     } else if (plan instanceof RestoreTableStatement restore) {
       refuseIfDecorated("RESTORE", restore.table());
     } else if (plan instanceof CloneTableStatement clone) {
@@ -74,6 +87,30 @@ public final class TableStatements extends Rule<LogicalPlan> {
     return plan;
   }
 
+  /**
+   * A table made like another is often its archive, which would delete the rows it was made for.
+   */
+  private LogicalPlan withoutExpiry(CreateTableLikeCommand like) {
+    Map<String, String> given =
+        PropertyChecks.checked(like.targetTable().table(), Scala.javaMap(like.properties()));
+    if (!(new DeltaAnalysis(spark).apply(like) instanceof CreateDeltaTableCommand create)) {
+      return like;
+    }
+    Map<String, String> properties = Scala.javaMap(create.table().properties());
+    properties
+        .keySet()
+        .removeIf(
+            key ->
+                key.equalsIgnoreCase(LayoutProperty.PARTITION_EXPIRATION.key())
+                    || like.properties().contains(key));
+    properties.putAll(given);
+    return CaseClasses.copy(
+        create,
+        Map.of(
+            "table",
+            CaseClasses.copy(create.table(), Map.of("properties", Scala.map(properties)))));
+  }
+
   private LogicalPlan adapt(LogicalPlan plan, ResolvedTable resolved, LayoutTable table) {
     if (plan instanceof TruncateTable && table.decorator().isPresent()) {
       return new DeleteFromTable(
@@ -89,6 +126,15 @@ public final class TableStatements extends Rule<LogicalPlan> {
                   List.of(
                       ResolvedTable.create(
                           resolved.catalog(), resolved.identifier(), table.described()))));
+    }
+    if (plan instanceof ShowPartitions show
+        && (table.isTimedOrDecorated() || table.requiresFilter())) {
+      Map<String, String> spec =
+          show.pattern().isDefined()
+                  && show.pattern().get() instanceof UnresolvedPartitionSpec given
+              ? Scala.javaMap(given.spec())
+              : Map.of();
+      return new StatementPlan(new ShowPartitionsStatement(TableRef.of(spark, table), spec));
     }
     if (plan instanceof ShowColumns && table.time().isPresent()) {
       return rows(plan, List.of(table.schema().fieldNames()));

@@ -3,14 +3,17 @@ package io.deltalayout.spark.rules.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.LayoutTable;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.PartitionFilters;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.PropertyChecks;
 import io.deltalayout.spark.delta.PseudoColumns;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.delta.StoredColumns;
 import io.deltalayout.spark.delta.TableRef;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TimePartition;
+import io.deltalayout.table.TimePartitioning;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Puts what a write to one of our tables replaces into the terms that stock Delta knows. */
@@ -30,6 +35,7 @@ final class WriteOptions {
   private static final String STAMPED = "__layout_stamped";
 
   private static final String REPLACE_WHERE = DeltaOptions.REPLACE_WHERE_OPTION();
+  private static final String REPLACE_USING = "replaceUsing";
   private static final String OVERWRITE_MODE = DeltaOptions.PARTITION_OVERWRITE_MODE_OPTION();
 
   private final SparkSession spark;
@@ -71,12 +77,23 @@ final class WriteOptions {
     }
   }
 
+  static boolean replacesByKey(Map<String, String> options) {
+    return Stream.of("replaceOn", REPLACE_USING)
+        .anyMatch(new CaseInsensitiveStringMap(options)::containsKey);
+  }
+
   static boolean isStamped(Map<String, String> options) {
     return options.containsKey(STAMPED);
   }
 
   /** Restricts an overwrite to the decorator, the user's {@code replaceWhere} and {@code also}. */
   void replaceOnly(List<String> also) {
+    options.computeIfPresent(
+        REPLACE_USING,
+        (key, columns) ->
+            Stream.of(columns.split(",", -1))
+                .map(this::storedFor)
+                .collect(Collectors.joining(",")));
     List<String> conditions = new ArrayList<>(also);
     table
         .decorator()
@@ -99,12 +116,22 @@ final class WriteOptions {
     }
   }
 
+  private String storedFor(String column) {
+    String name = column.strip();
+    if (table.pseudoColumns().stream().noneMatch(pseudo -> pseudo.name().equalsIgnoreCase(name))) {
+      return column;
+    }
+    return PseudoColumns.isTime(name)
+        ? String.join(",", table.storedColumns())
+        : TimePartitioning.DATE_COLUMN;
+  }
+
   private String overStoredColumns(String condition) {
     Expression parsed = Plans.parseExpression(spark, condition);
     if (!parsed.exists(
         part ->
             part instanceof UnresolvedAttribute name
-                && PseudoColumns.isPseudo(name.nameParts().last()))) {
+                && (PseudoColumns.isPseudo(name.nameParts().last()) || isPadded(name)))) {
       return condition;
     }
     return PartitionFilters.sql(
@@ -112,10 +139,17 @@ final class WriteOptions {
             PartitionFilters.resolve(TableRef.of(spark, table), table.initialSnapshot(), parsed)));
   }
 
+  private boolean isPadded(UnresolvedAttribute name) {
+    return StoredColumns.field(table.schema(), name.nameParts().last())
+        .filter(field -> Padding.appliesTo(new StructType().add(field)))
+        .isPresent();
+  }
+
   /** Call for an overwrite, after {@link #replaceOnly}. */
   void refuseBlindDynamicOverwrite(WrittenRows.Stamped rows, boolean dynamicPlan) {
     boolean dynamic =
         !options.containsKey(REPLACE_WHERE)
+            && !replacesByKey(options)
             && (dynamicPlan || delta().isDynamicPartitionOverwriteMode());
     if (dynamic && !rows.namesPartition()) {
       throw new LayoutException(

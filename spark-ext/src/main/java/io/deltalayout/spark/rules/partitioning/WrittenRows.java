@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -30,6 +31,9 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** Shapes the query of a write into the columns that a table of ours stores. */
 final class WrittenRows {
   static final String TIME_FROM = "partitionTimeFrom";
+
+  /** Holds the micro-batch's time, in a stream whose rows are stamped batch by batch. */
+  static final String BATCH_TIME = "__layout_batch_time";
 
   private final RowStamp stamp;
   private final StructType table;
@@ -92,6 +96,8 @@ final class WrittenRows {
   Stamped stamp(boolean byName) {
     List<Attribute> columns = Scala.list(query.output());
     Optional<TimePartitioning> time = stamp.partitioning().time();
+    Optional<Attribute> batchTime = Expressions.named(columns, BATCH_TIME);
+    batchTime.ifPresent(columns::remove);
     List<NamedExpression> visible = new ArrayList<>(columns);
     if (time.isPresent() && (byName || columns.size() > table.size())) {
       visible.removeIf(
@@ -128,7 +134,11 @@ final class WrittenRows {
             () ->
                 stamped(
                     visible,
-                    query.isStreaming() ? stamp.batchTime() : stamp.now(),
+                    // In a stream, Spark replaces the current time with each micro-batch's.
+                    query.isStreaming()
+                        ? stamp.ofBatch(
+                            batchTime.isPresent() ? batchTime.get() : new CurrentTimestamp())
+                        : stamp.now(),
                     stamp.decorator().isPresent()));
   }
 
@@ -162,9 +172,9 @@ final class WrittenRows {
     StructField field = StoredColumns.field(table, name).orElseThrow();
     if (byName && Expressions.named(visible, name).isEmpty()) {
       Expression absent =
-          Scala.optional(ResolveDefaultColumns.getDefaultValueExprOrNullLit(field, true))
-              .map(column -> column instanceof Alias named ? named.child() : (Expression) column)
-              .orElse(new Literal(null, field.dataType()));
+          stamp
+              .generated(table, other -> valueOf(other, visible))
+              .orElseGet(() -> defaultOf(field));
       visible.add(Expressions.alias(absent, field.name()));
     }
     int position =
@@ -181,6 +191,21 @@ final class WrittenRows {
     Expression typed =
         Expressions.cast(value, field.dataType(), Snapshots.sessionZone(stamp.spark()));
     return time.map(by -> StoredColumns.values(stamp.spark(), by.unit(), typed)).orElse(List.of());
+  }
+
+  private Expression valueOf(StructField field, List<NamedExpression> visible) {
+    return Expressions.named(visible, field.name())
+        .map(
+            column ->
+                Expressions.cast(
+                    (Expression) column, field.dataType(), Snapshots.sessionZone(stamp.spark())))
+        .orElseGet(() -> defaultOf(field));
+  }
+
+  private static Expression defaultOf(StructField field) {
+    return Scala.optional(ResolveDefaultColumns.getDefaultValueExprOrNullLit(field, true))
+        .map(column -> column instanceof Alias named ? named.child() : (Expression) column)
+        .orElse(new Literal(null, field.dataType()));
   }
 
   private Stamped stamped(
