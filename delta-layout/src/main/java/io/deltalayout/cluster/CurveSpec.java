@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys the columns that decide a row's place; none keeps the rows' order
  * @param timed whether the first key is the time column
  * @param lateBefore earlier rows get files of their own
+ * @param leastRowGroupRows as the files to be rewritten show it, or else 0
  */
 public record CurveSpec(
     List<Column> keys,
@@ -20,7 +21,8 @@ public record CurveSpec(
     int filesPerSlice,
     @Nullable Long lateBefore,
     long files,
-    long bytes)
+    long bytes,
+    long leastRowGroupRows)
     implements RowOrder.Curve, Serializable {
 
   public static CurveSpec of(Goal goal, RewriteGroup group) {
@@ -31,11 +33,18 @@ public record CurveSpec(
         goal.filesPerSlice(),
         group.lateBefore().isPresent() ? group.lateBefore().getAsLong() : null,
         group.outputFiles(goal),
-        group.liveBytes());
+        group.liveBytes(),
+        0);
+  }
+
+  public CurveSpec withRowGroupsOfAtLeast(long rows) {
+    return new CurveSpec(keys, timed, filesPerSlice, lateBefore, files, bytes, rows);
   }
 
   public Shape shape(long rows) {
-    return Shape.of(rows, bytes, files);
+    return keys.isEmpty()
+        ? Shape.ofMerge(rows, bytes)
+        : Shape.of(rows, bytes, files, leastRowGroupRows);
   }
 
   /** Enough rows to size files within a few percent, and pages within a fifth. */

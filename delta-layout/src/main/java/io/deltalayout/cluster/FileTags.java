@@ -25,6 +25,11 @@ public final class FileTags {
   private static final String ZORDER_BY = "layout.zorderBy";
   private static final String TIME_COLUMN = "layout.timeColumn";
 
+  /** Databricks tags the files of its own Z-order with this. */
+  private static final String CUBE_ZORDER_BY = "ZCUBE_ZORDER_BY";
+
+  private static final String ANOTHER_WRITERS = "?";
+
   /** Within one write, Spark numbers its files in the order of the rows. */
   public static final Comparator<DataFile> INGESTION_ORDER =
       Comparator.comparingLong(FileTags::firstIngestedMicros)
@@ -60,7 +65,7 @@ public final class FileTags {
    */
   public static Map<String, String> inherited(List<DataFile> sources) {
     Map<String, String> tags = ingestion(sources);
-    for (String tag : List.of(GENERATION, ZORDER_BY, TIME_COLUMN)) {
+    for (String tag : List.of(GENERATION, ZORDER_BY, TIME_COLUMN, CUBE_ZORDER_BY)) {
       String value = sources.get(0).tags().get(tag);
       if (value != null && sources.stream().allMatch(file -> value.equals(file.tags().get(tag)))) {
         tags.put(tag, value);
@@ -97,7 +102,27 @@ public final class FileTags {
   }
 
   public static boolean isZOrdered(DataFile file) {
-    return file.tags().containsKey(ZORDER_BY);
+    return file.tags().containsKey(ZORDER_BY)
+        || !file.tags().getOrDefault(CUBE_ZORDER_BY, "[]").equals("[]");
+  }
+
+  /** The same file, known to be in a Z-order whose columns are not known. */
+  static DataFile asZOrdered(DataFile file) {
+    Map<String, String> tags = new HashMap<>(file.tags());
+    tags.put(ZORDER_BY, ANOTHER_WRITERS);
+    return new DataFile(
+        file.path(),
+        file.bytes(),
+        file.modifiedAtMillis(),
+        file.partition(),
+        file.stats(),
+        file.deletedRows(),
+        tags);
+  }
+
+  /** Whether a rewrite of ours or Databricks' has given the file its ingestion time. */
+  static boolean hasIngestionSpan(DataFile file) {
+    return file.tags().containsKey(MIN_INSERTION_TIME);
   }
 
   /** Holds for files that are Z-ordered by exactly these columns, named in any order. */

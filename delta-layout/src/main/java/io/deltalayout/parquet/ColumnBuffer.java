@@ -1,66 +1,119 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.table.ByteSize;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.apache.parquet.column.ColumnDescriptor;
+import java.util.stream.IntStream;
 
-/** Collects one Parquet column of a row group, an entry at a time. */
+/** Collects one Parquet column of a row group, an entry at a time, and encodes it in batches. */
 public final class ColumnBuffer {
   private static final int FIRST_CAPACITY = 256;
 
-  private final FileSchema.Leaf leaf;
-  private final int definedLevel;
-  private final ValueStore store;
-  private long[] values = new long[FIRST_CAPACITY];
-  private byte[] definitionLevels = new byte[FIRST_CAPACITY];
-  private byte[] repetitionLevels = new byte[FIRST_CAPACITY];
-  private int entries;
+  /** Arrays that grew past this for one batch are not kept for the next. */
+  private static final long KEPT_BYTES = 4 * ByteSize.MB;
 
-  ColumnBuffer(FileSchema.Leaf leaf) {
+  /** What the columns of one writer hold together. */
+  static final class Total {
+    long bytes;
+  }
+
+  private final FileSchema.Leaf leaf;
+  private final PageSpill spill;
+  private final Total total;
+  private final int definedLevel;
+  private final int levelBytes;
+  private Entries batch;
+  private ChunkEncoder chunk;
+  private int rowsEncoded;
+
+  ColumnBuffer(FileSchema.Leaf leaf, PageSpill spill, Total total) {
     this.leaf = leaf;
+    this.spill = spill;
+    this.total = total;
     this.definedLevel = leaf.descriptor().getMaxDefinitionLevel();
-    this.store = new ValueStore(leaf.descriptor().getPrimitiveType(), 0);
+    this.levelBytes = leaf.descriptor().getMaxRepetitionLevel() > 0 ? 2 : 1;
+    this.batch = newBatch(leaf);
+    this.chunk = new ChunkEncoder(leaf, spill);
+  }
+
+  private static Entries newBatch(FileSchema.Leaf leaf) {
+    return new Entries(new ValueStore(leaf.descriptor().getPrimitiveType(), 0));
   }
 
   /** A whole number, a boolean as 0 or 1, or the raw bits of a float or double. */
   public void addNumber(long bits, int repetitionLevel) {
-    add(bits, definedLevel, repetitionLevel);
+    if (batch.valueCount == batch.values.length) {
+      batch.values = Arrays.copyOf(batch.values, grown(batch.valueCount));
+    }
+    batch.values[batch.valueCount++] = bits;
+    total.bytes += Long.BYTES;
+    addAbsent(definedLevel, repetitionLevel);
   }
 
   public void addBytes(ByteBuffer bytes, int repetitionLevel) {
-    store.makeRoom(bytes.remaining());
-    add(store.add(bytes, bytes.remaining()), definedLevel, repetitionLevel);
+    total.bytes += bytes.remaining();
+    batch.store.makeRoom(bytes.remaining());
+    addNumber(batch.store.add(bytes, bytes.remaining()), repetitionLevel);
   }
 
   /** A NULL, or an empty array or map, at or above this column. */
   public void addAbsent(int definitionLevel, int repetitionLevel) {
-    add(0, definitionLevel, repetitionLevel);
-  }
-
-  private void add(long value, int definitionLevel, int repetitionLevel) {
-    if (entries == values.length) {
-      int capacity = entries + entries / 2;
-      values = Arrays.copyOf(values, capacity);
-      definitionLevels = Arrays.copyOf(definitionLevels, capacity);
-      repetitionLevels = Arrays.copyOf(repetitionLevels, capacity);
+    if (batch.count == batch.definitionLevels.length) {
+      batch.definitionLevels = Arrays.copyOf(batch.definitionLevels, grown(batch.count));
+      batch.repetitionLevels =
+          Arrays.copyOf(batch.repetitionLevels, levelBytes > 1 ? grown(batch.count) : 0);
     }
-    values[entries] = value;
-    definitionLevels[entries] = (byte) definitionLevel;
-    repetitionLevels[entries++] = (byte) repetitionLevel;
+    if (levelBytes > 1) {
+      batch.repetitionLevels[batch.count] = (byte) repetitionLevel;
+    }
+    batch.definitionLevels[batch.count++] = (byte) definitionLevel;
+    total.bytes += levelBytes;
   }
 
-  /** Encodes the rows so far, and starts afresh. */
-  EncodedChunk drain(int[] rows, int[] pageCuts, PageSpill spill) throws IOException {
-    ColumnDescriptor descriptor = leaf.descriptor();
-    byte[] repetitions =
-        Arrays.copyOf(repetitionLevels, descriptor.getMaxRepetitionLevel() > 0 ? entries : 0);
-    DecodedColumn column =
-        new DecodedColumn(descriptor, store, values, definitionLevels, repetitions);
-    EncodedChunk chunk =
-        new ColumnEncoder(column, leaf.presentLevel(), rows, spill).encode(pageCuts);
-    entries = 0;
-    store.clear();
-    return chunk;
+  private static int grown(int capacity) {
+    return Math.max(FIRST_CAPACITY, capacity + capacity / 2);
+  }
+
+  long batchBytes() {
+    return (long) batch.count * levelBytes
+        + (long) batch.valueCount * Long.BYTES
+        + batch.store.used();
+  }
+
+  long dictionaryBytes() {
+    return chunk.heapBytes();
+  }
+
+  /**
+   * Encodes the entries that are waiting.
+   *
+   * @param rows how many the row group has by now
+   */
+  void encode(int rows, int pageRows, boolean isLast) throws IOException {
+    if (rows > rowsEncoded) {
+      int[] cuts =
+          IntStream.concat(
+                  IntStream.iterate(rowsEncoded, row -> row < rows, row -> row + pageRows),
+                  IntStream.of(rows))
+              .toArray();
+      chunk.add(batch, cuts, isLast);
+    }
+    rowsEncoded = rows;
+    total.bytes -= batchBytes();
+    if (batchBytes() > KEPT_BYTES) {
+      batch = newBatch(leaf);
+    }
+    batch.count = 0;
+    batch.valueCount = 0;
+    batch.store.clear();
+  }
+
+  /** Call once all the row group's rows are encoded. */
+  EncodedChunk endRowGroup() throws IOException {
+    EncodedChunk done = chunk.finish();
+    chunk = new ChunkEncoder(leaf, spill);
+    rowsEncoded = 0;
+    return done;
   }
 }

@@ -163,7 +163,7 @@ final class ColumnDecoder {
         || page.getDlEncoding() != Encoding.RLE) {
       return false;
     }
-    ByteBuffer expected = ColumnEncoder.levelsWithoutNulls(page.getValueCount(), defined);
+    ByteBuffer expected = ChunkEncoder.levelsWithoutNulls(page.getValueCount(), defined);
     in.mark(expected.remaining());
     boolean found = ByteBuffer.wrap(in.readNBytes(expected.remaining())).equals(expected);
     if (!found) {

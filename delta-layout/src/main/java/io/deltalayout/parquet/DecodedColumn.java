@@ -23,25 +23,11 @@ final class DecodedColumn {
   final byte[] repetitionLevels;
 
   DecodedColumn(ColumnDescriptor descriptor, int entries, int heapBytes) {
-    this(
-        descriptor,
-        new ValueStore(descriptor.getPrimitiveType(), heapBytes),
-        new long[entries],
-        new byte[entries],
-        new byte[descriptor.getMaxRepetitionLevel() > 0 ? entries : 0]);
-  }
-
-  DecodedColumn(
-      ColumnDescriptor descriptor,
-      ValueStore store,
-      long[] values,
-      byte[] definitionLevels,
-      byte[] repetitionLevels) {
     this.descriptor = descriptor;
-    this.store = store;
-    this.values = values;
-    this.definitionLevels = definitionLevels;
-    this.repetitionLevels = repetitionLevels;
+    this.store = new ValueStore(descriptor.getPrimitiveType(), heapBytes);
+    this.values = new long[entries];
+    this.definitionLevels = new byte[entries];
+    this.repetitionLevels = new byte[descriptor.getMaxRepetitionLevel() > 0 ? entries : 0];
   }
 
   /** For a repeated column: the first entry of each row, and then the end. */

@@ -30,17 +30,22 @@ record EncodedChunk(
     List<Data> pages,
     long nullRows) {
 
-  record Data(PageSpill.Page bytes, int entries, int rows, Statistics<?> statistics) {}
+  record Data(
+      PageSpill.Page bytes, int entries, int rows, boolean isById, Statistics<?> statistics) {}
 
   // The spelling of format version 1, which Spark writes too and so every reader knows.
   @SuppressWarnings("deprecation")
   void writeTo(ParquetFileWriter writer, PageSpill spill) throws IOException {
-    Encoding encoding = dictionary.isPresent() ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN;
+
     writer.startColumn(column, pages.stream().mapToLong(Data::entries).sum(), spill.codec());
     if (dictionary.isPresent()) {
       PageSpill.Page page = dictionary.get();
       writer.writeDictionaryPage(
-          new DictionaryPage(spill.read(page), page.uncompressedBytes(), dictionarySize, encoding));
+          new DictionaryPage(
+              spill.read(page),
+              page.uncompressedBytes(),
+              dictionarySize,
+              Encoding.PLAIN_DICTIONARY));
     }
     for (Data page : pages) {
       writer.writeDataPage(
@@ -51,7 +56,7 @@ record EncodedChunk(
           page.rows,
           Encoding.RLE,
           Encoding.RLE,
-          encoding);
+          page.isById ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN);
     }
     writer.endColumn();
   }

@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import org.apache.parquet.bytes.BytesInput;
@@ -26,6 +27,7 @@ final class PageSpill implements Closeable {
   private final BytesInputCompressor compressor;
   private long end;
   private byte[] buffer = {};
+  private ByteBuffer page = ByteBuffer.allocate(0);
 
   PageSpill(Workspace workspace, CompressionCodecName codec) throws IOException {
     codecs = new CodecFactory(workspace.hadoop(), ParquetProperties.DEFAULT_PAGE_SIZE / 8);
@@ -38,24 +40,38 @@ final class PageSpill implements Closeable {
     return compressor.getCodecName();
   }
 
+  long size() {
+    return end;
+  }
+
+  /** Where the next so many bytes of the page that is being built go. */
+  ByteBuffer room(int bytes) {
+    if (page.remaining() < bytes) {
+      int capacity = page.position() + bytes + bytes / 4;
+      page = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN).put(page.flip());
+    }
+    return page;
+  }
+
   /** All pages are added before any is read. */
-  Page add(ByteBuffer page) throws IOException {
+  Page endPage() throws IOException {
     BytesInput compressed =
         compressor.compress(BytesInput.from(page.array(), page.arrayOffset(), page.position()));
     compressed.writeAllTo(Channels.newOutputStream(disk.getChannel()));
     Page added = new Page(end, Math.toIntExact(compressed.size()), page.position());
     end += added.bytes;
+    page.clear();
     return added;
   }
 
   /** Valid until the next call. */
-  BytesInput read(Page page) throws IOException {
-    if (buffer.length < page.bytes) {
-      buffer = new byte[page.bytes];
+  BytesInput read(Page stored) throws IOException {
+    if (buffer.length < stored.bytes) {
+      buffer = new byte[stored.bytes];
     }
-    disk.seek(page.offset);
-    disk.readFully(buffer, 0, page.bytes);
-    return BytesInput.from(buffer, 0, page.bytes);
+    disk.seek(stored.offset);
+    disk.readFully(buffer, 0, stored.bytes);
+    return BytesInput.from(buffer, 0, stored.bytes);
   }
 
   @Override

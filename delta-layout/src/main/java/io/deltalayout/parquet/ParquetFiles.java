@@ -8,16 +8,20 @@ import io.deltalayout.table.Schema;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -40,6 +44,9 @@ public final class ParquetFiles {
    * Reading such a file whole costs no more than reading its footer, and spares opening it again.
    */
   private static final long TINY_FILE_BYTES = 64 * ByteSize.KB;
+
+  /** What repeating the dictionaries in each row group may add to a file. */
+  static final double MAX_DICTIONARY_SHARE = 0.09;
 
   record Source(DataFile entry, SourceFile file, ParquetMetadata footer) {
     long rows() {
@@ -152,6 +159,56 @@ public final class ParquetFiles {
 
   Stream<BlockMetaData> rowGroups() {
     return sources.stream().flatMap(source -> source.footer.getBlocks().stream());
+  }
+
+  /**
+   * For each row group, the bytes of the dictionaries that may hold much the same values in all.
+   */
+  LongSummaryStatistics dictionaryBytes() {
+    int[] recurring = IntStream.range(0, schema.leaves().size()).filter(this::mayRecur).toArray();
+    return rowGroups()
+        .mapToLong(
+            rowGroup ->
+                Arrays.stream(recurring)
+                    .mapToObj(rowGroup.getColumns()::get)
+                    .mapToLong(chunk -> chunk.getFirstDataPageOffset() - chunk.getStartingPos())
+                    .sum())
+        .summaryStatistics();
+  }
+
+  /** Not so a rising time or id, whose first and last row groups have no value in common. */
+  private boolean mayRecur(int column) {
+    List<Statistics<?>> ranges =
+        rowGroups()
+            .<Statistics<?>>map(rowGroup -> rowGroup.getColumns().get(column).getStatistics())
+            .filter(Statistics::hasNonNullValue)
+            .toList();
+    return !ranges.isEmpty() && overlap(ranges.get(0), ranges.get(ranges.size() - 1));
+  }
+
+  @SuppressWarnings("unchecked") // Both are of one column.
+  private static <T extends Comparable<T>> boolean overlap(
+      Statistics<T> first, Statistics<?> last) {
+    Statistics<T> other = (Statistics<T>) last;
+    return first.type().equals(last.type())
+        && first.compareMinToValue(other.genericGetMax()) <= 0
+        && first.compareMaxToValue(other.genericGetMin()) >= 0;
+  }
+
+  long compressedBytes() {
+    return rowGroups().mapToLong(BlockMetaData::getCompressedSize).sum();
+  }
+
+  /**
+   * How many rows take so many bytes that one more set of dictionaries is a small share of them.
+   */
+  public long rowsThatRepayDictionaries() {
+    LongSummaryStatistics dictionaries = dictionaryBytes();
+    double bytesPerRow =
+        (double) Math.max(1, compressedBytes() - dictionaries.getSum())
+            / (double) Math.max(1, rows());
+    return (long)
+        ((double) Math.max(0, dictionaries.getMax()) / MAX_DICTIONARY_SHARE / bytesPerRow);
   }
 
   /** The reader closes the stream. */

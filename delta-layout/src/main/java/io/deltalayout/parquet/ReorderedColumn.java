@@ -56,7 +56,7 @@ record ReorderedColumn(
     ColumnEncoder encoder =
         new ColumnEncoder(
             ColumnDecoder.decode(files, leaf, held, passes.room(leaf, count), workspace),
-            leaf.presentLevel(),
+            leaf,
             held.isAll() ? rows : Arrays.stream(rows, from, to).map(held::countBefore).toArray(),
             spill);
     List<EncodedChunk> chunks = new ArrayList<>();

@@ -2,6 +2,7 @@ package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
 import java.io.Serializable;
+import org.apache.parquet.column.ParquetProperties;
 
 /** How many rows the new files, their row groups and their pages should hold. */
 public record Shape(long fileRows, int rowGroupRows, int pageRows) implements Serializable {
@@ -13,13 +14,40 @@ public record Shape(long fileRows, int rowGroupRows, int pageRows) implements Se
   private static final long MIN_PAGE_ROWS = 1 << 11;
   private static final long MAX_PAGE_ROWS = 1 << 14;
 
-  /** For {@code rows} that now take {@code bytes}, to be spread evenly over {@code files}. */
-  public static Shape of(long rows, long bytes, long files) {
+  /** Bounds the memory for encoding a row group, where its rows take next to no bytes. */
+  private static final long MAX_MERGED_ROWS = 1 << 22;
+
+  /**
+   * For rows that keep their order. Small pages and row groups would cost them bytes, and skip
+   * little more.
+   */
+  public static Shape ofMerge(long rows, long bytes) {
+    long file = Math.max(1, rows);
+    long rowGroup =
+        Math.max(1, Math.min(Math.min(file, MAX_MERGED_ROWS), rowsInMaxBytes(rows, bytes)));
+    return new Shape(
+        file,
+        (int) rowGroup,
+        (int) Math.min(ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT, rowGroup));
+  }
+
+  private static long rowsInMaxBytes(long rows, long bytes) {
+    return (long) ((double) rows / (double) Math.max(1, bytes) * MAX_ROW_GROUP_BYTES);
+  }
+
+  /**
+   * For {@code rows} that now take {@code bytes}, to be spread evenly over {@code files}.
+   *
+   * @param leastRowGroupRows below which the dictionaries of each row group would add too many
+   *     bytes
+   */
+  public static Shape of(long rows, long bytes, long files, long leastRowGroupRows) {
     long file = Math.max(1, (rows + files - 1) / files);
-    long rowsInMaxBytes =
-        (long) ((double) rows / (double) Math.max(1, bytes) * MAX_ROW_GROUP_BYTES);
-    long wanted = Math.min(Math.max(file / 8, MIN_ROW_GROUP_ROWS), MAX_ROW_GROUP_ROWS);
-    long rowGroup = Math.max(1, Math.min(file, Math.min(wanted, rowsInMaxBytes)));
+    long wanted =
+        Math.max(
+            Math.min(Math.max(file / 8, MIN_ROW_GROUP_ROWS), MAX_ROW_GROUP_ROWS),
+            Math.min(leastRowGroupRows, MAX_MERGED_ROWS));
+    long rowGroup = Math.max(1, Math.min(file, Math.min(wanted, rowsInMaxBytes(rows, bytes))));
     long page = Math.min(Math.max(file / 32, MIN_PAGE_ROWS), MAX_PAGE_ROWS);
     return new Shape(file, (int) rowGroup, (int) Math.min(page, rowGroup));
   }

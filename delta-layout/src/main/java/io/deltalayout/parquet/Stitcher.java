@@ -5,6 +5,7 @@ import io.deltalayout.table.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -19,9 +20,15 @@ public final class Stitcher {
   private static final long MIN_ROW_GROUP_ROWS = 32_768;
   private static final long MIN_ROW_GROUP_BYTES = 2 * ByteSize.MB;
 
+  /** Reordering would make no larger ones. */
+  private static final long FULL_ROW_GROUP_BYTES = 24 * ByteSize.MB;
+
   private Stitcher() {}
 
-  /** Empty for deleted rows, tiny row groups, another codec or missing statistics. */
+  /**
+   * Empty for deleted rows, tiny row groups, large dictionaries, another codec or missing
+   * statistics.
+   */
   public static Optional<WrittenFile> stitch(
       ParquetFiles files, TableFormat format, Workspace workspace) throws IOException {
     List<DataFile> entries = files.sources().stream().map(ParquetFiles.Source::entry).toList();
@@ -45,9 +52,14 @@ public final class Stitcher {
 
   private static boolean isWorthKeeping(ParquetFiles files, TableFormat format) {
     long rowGroups = files.rowGroups().count();
-    long bytes = files.rowGroups().mapToLong(BlockMetaData::getCompressedSize).sum();
+    long bytes = files.compressedBytes();
+    LongSummaryStatistics dictionaries = files.dictionaryBytes();
+    // One row group with all the rows might need no more than the largest.
+    long repeatedBytes = dictionaries.getSum() - dictionaries.getMax();
     return files.sources().size() > 1
         && files.liveRows() == files.rows()
+        && (repeatedBytes <= bytes * ParquetFiles.MAX_DICTIONARY_SHARE
+            || bytes > rowGroups * FULL_ROW_GROUP_BYTES)
         && (files.rows() > rowGroups * MIN_ROW_GROUP_ROWS
             || bytes > rowGroups * MIN_ROW_GROUP_BYTES)
         && files.sources().stream()
@@ -58,7 +70,14 @@ public final class Stitcher {
         && files
             .rowGroups()
             .flatMap(rowGroup -> rowGroup.getColumns().stream())
-            .allMatch(chunk -> chunk.getCodec().name().equals(format.codec()));
+            .allMatch(
+                chunk ->
+                    chunk.getCodec().name().equals(format.codec()) && keepsItsStatistics(chunk));
+  }
+
+  /** Parquet's writer would give a chunk that has bounds and no count of NULLs a count of -1. */
+  private static boolean keepsItsStatistics(ColumnChunkMetaData chunk) {
+    return chunk.getStatistics().isNumNullsSet() || chunk.getStatistics().isEmpty();
   }
 
   private static void append(

@@ -73,6 +73,20 @@ final class ValueStore {
     used = 0;
   }
 
+  void release() {
+    heap = new byte[Long.BYTES];
+    used = 0;
+  }
+
+  /** Adds a value of another store. */
+  long copyOf(ValueStore other, long value) {
+    if (!holdsBytes) {
+      return value;
+    }
+    makeRoom(length(value));
+    return add(ByteBuffer.wrap(other.heap, offset(value), length(value)), length(value));
+  }
+
   int used() {
     return used;
   }
@@ -174,9 +188,17 @@ final class ValueStore {
   }
 
   /** Bit for bit, so that each zero and each NaN stays what it was. */
-  boolean same(long left, long right) {
-    return left == right
-        || (holdsBytes && length(left) == length(right) && compare(left, right) == 0);
+  boolean same(long value, ValueStore other, long others) {
+    if (!holdsBytes || length(value) != length(others)) {
+      return !holdsBytes && value == others;
+    }
+    for (int i = 0; i < length(value); i += Long.BYTES) {
+      if (word(offset(value) + i, length(value) - i)
+          != other.word(offset(others) + i, length(value) - i)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Well mixed in its upper bits. */

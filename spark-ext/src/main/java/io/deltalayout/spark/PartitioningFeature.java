@@ -4,6 +4,7 @@ import io.deltalayout.spark.commands.PartitionsFunction;
 import io.deltalayout.spark.commands.TableFunction;
 import io.deltalayout.spark.rules.partitioning.CompleteUpdateAndDelete;
 import io.deltalayout.spark.rules.partitioning.CreateTimePartitioned;
+import io.deltalayout.spark.rules.partitioning.DeferPadding;
 import io.deltalayout.spark.rules.partitioning.HideColumns;
 import io.deltalayout.spark.rules.partitioning.NameInMerge;
 import io.deltalayout.spark.rules.partitioning.NameInMergeConditions;
@@ -45,6 +46,7 @@ final class PartitioningFeature implements Feature {
     extensions.injectResolutionRule(StampPathWrites::new);
     extensions.injectResolutionRule(spark -> new NameInMergeSource());
     extensions.injectResolutionRule(spark -> new NameInMerge());
+    extensions.injectPostHocResolutionRule(spark -> new DeferPadding());
     extensions.injectPostHocResolutionRule(CompleteUpdateAndDelete::new);
     extensions.injectPostHocResolutionRule(spark -> new NameInMergeConditions());
     extensions.injectPlanNormalizationRule(RevealColumns::new);

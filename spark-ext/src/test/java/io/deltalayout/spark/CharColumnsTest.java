@@ -67,6 +67,7 @@ class CharColumnsTest {
     for (Dataset<Row> table :
         List.of(
             db.spark().table("t"),
+            db.spark().table("t").as("x"),
             db.spark().read().format("delta").load(db.location("t")),
             DeltaTable.forName(db.spark(), "t").toDF())) {
       assertThat(Session.rows(table.where(day + " AND c = 'US'"))).containsExactly("10 | US ");

@@ -71,8 +71,9 @@ record FileTask(
     if (stitched.isPresent()) {
       return result(Rewrite.Method.STITCHED, List.of(stitched.get()));
     }
-    return new Reorderer(parquet, format, curve.shape(parquet.liveRows()), workspace)
-        .reorder(curve.keys(), curve)
+    CurveSpec fitted = curve.withRowGroupsOfAtLeast(parquet.rowsThatRepayDictionaries());
+    return new Reorderer(parquet, format, fitted.shape(parquet.liveRows()), workspace)
+        .reorder(fitted.keys(), fitted)
         .map(written -> result(Rewrite.Method.REORDERED, written))
         .orElse(Result.DECLINED);
   }

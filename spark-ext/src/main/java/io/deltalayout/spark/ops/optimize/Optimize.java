@@ -5,9 +5,9 @@ import io.deltalayout.cluster.Clustering;
 import io.deltalayout.cluster.Effort;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.cluster.Goal;
-import io.deltalayout.cluster.OptimizePlanner;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.cluster.RewritePlan;
+import io.deltalayout.cluster.StockZOrder;
 import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.spark.delta.LiveFile;
 import io.deltalayout.spark.delta.LiveFiles;
@@ -52,6 +52,7 @@ public final class Optimize {
   private final List<LiveFile> selected;
   private final FileSizes sizes;
   private final long budgetBytes;
+  private final ZOrderHistory history;
   private final RewritePlan wholePlan;
 
   private Optimize(TableRef table, OptimizeRequest request) {
@@ -66,6 +67,7 @@ public final class Optimize {
     selected = selection.narrow(snapshot, files);
     sizes = settings.fileSizes(info, this::tableBytes, request.targetBytes());
     budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
+    history = new ZOrderHistory(snapshot);
     wholePlan = plan(listed, selected.stream().map(LiveFile::file).toList(), request.effort());
   }
 
@@ -86,11 +88,15 @@ public final class Optimize {
   private RewritePlan plan(List<DataFile> evidence, List<DataFile> files, Effort effort) {
     if (!request.smallFilesOnly()) {
       List<Column> zorderBy = request.zorderBy().stream().map(this::zorderColumn).toList();
-      return OptimizePlanner.plan(Goal.of(info, evidence, zorderBy, sizes, effort), files);
+      return StockZOrder.plan(
+          info, Goal.of(info, evidence, zorderBy, sizes, effort), files, history);
     }
     RewritePlan plan =
-        OptimizePlanner.plan(
-            new Goal(TimeColumn.of(info, evidence), List.of(), sizes, effort), files);
+        StockZOrder.plan(
+            info,
+            new Goal(TimeColumn.of(info, evidence), List.of(), sizes, effort),
+            files,
+            history);
     Predicate<RewriteGroup> reclustersNoFullFile =
         group ->
             group.action() == RewriteGroup.Action.MERGE
@@ -131,6 +137,11 @@ public final class Optimize {
   /** The files that the request selects. */
   public List<DataFile> files() {
     return selected.stream().map(LiveFile::file).toList();
+  }
+
+  /** What the first pass would rewrite with no budget. */
+  public RewritePlan wholePlan() {
+    return wholePlan;
   }
 
   /** What the first pass would rewrite within the budget. */

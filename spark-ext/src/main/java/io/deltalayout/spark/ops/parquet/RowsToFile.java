@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -32,9 +31,8 @@ public record RowsToFile(RowWriter.Format format, StructType stored, List<Intege
               try (RowWriter writer = new RowWriter(format, workspace)) {
                 Shredder shredder = new Shredder(stored, ordinals, writer.columns());
                 while (rows.hasNext()) {
-                  UnsafeRow row = (UnsafeRow) rows.next();
-                  shredder.add(row);
-                  writer.endRow(row.getSizeInBytes());
+                  shredder.add(rows.next());
+                  writer.endRow();
                 }
                 return Optional.of(folder.output(writer.finish()));
               }

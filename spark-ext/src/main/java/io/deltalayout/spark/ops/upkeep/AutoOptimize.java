@@ -1,7 +1,6 @@
 package io.deltalayout.spark.ops.upkeep;
 
 import io.deltalayout.cluster.FileSizes;
-import io.deltalayout.cluster.OptimizePlanner;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.spark.delta.Snapshots;
@@ -86,7 +85,7 @@ final class AutoOptimize extends Commit.Hook {
     long fullFile = FileSizes.targetBytes(info, 0, Optional.empty());
     long budget = BUDGET_FILES * fullFile + 2 * written.bytes();
     Optimize optimize = Optimize.prepare(table, written.request(snapshot).withBudget(budget));
-    RewritePlan wanted = OptimizePlanner.plan(optimize.plan().goal(), optimize.files());
+    RewritePlan wanted = optimize.wholePlan();
     double minRatio =
         info.get(LayoutProperty.MIN_CLUSTERING_RATIO).orElse(DEFAULT_MIN_CLUSTERING_RATIO);
     if (surplusFiles(wanted) >= SURPLUS_FILES

@@ -105,6 +105,7 @@ final class DirectWriter {
         new RowWriter.Format(
             new SparkToParquetSchemaConverter(settings).convert(stored).toString(),
             withColumnsOf(stored, rules.format()),
+            files.areClustered() ? RowWriter.Grain.FINE : RowWriter.Grain.USUAL,
             Map.of(
                 "org.apache.spark.version", org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT(),
                 "org.apache.spark.sql.parquet.row.metadata", stored.json()));

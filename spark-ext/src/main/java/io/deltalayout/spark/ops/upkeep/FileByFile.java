@@ -47,9 +47,14 @@ final class FileByFile extends RDD<InternalRow> {
             .collect(Collectors.groupingBy(piece -> piece.toPath().toString()));
     Partition[] tasks = new Partition[files.count()];
     for (int i = 0; i < tasks.length; i++) {
-      List<PartitionedFile> file =
-          Objects.requireNonNullElse(pieces.remove(files.location(i)), List.of());
-      tasks[i] = new FilePartition(i, file.toArray(PartitionedFile[]::new));
+      tasks[i] =
+          new FilePartition(
+              i,
+              files.locations(i).stream()
+                  .map(pieces::remove)
+                  .filter(Objects::nonNull)
+                  .flatMap(List::stream)
+                  .toArray(PartitionedFile[]::new));
     }
     if (!pieces.isEmpty()) {
       throw new IllegalStateException("No task would read " + pieces.keySet());

@@ -5,6 +5,7 @@ import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.table.ByteSize;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -24,6 +25,9 @@ import scala.Option;
 final class NewFiles {
   /** Rows take several times their Parquet size in memory, so this makes about 128 MB. */
   private static final long MAX_ROW_BYTES_PER_FILE = 512 * ByteSize.MB;
+
+  /** Rows that arrive now are cut by time only into files that are worth opening. */
+  private static final long MIN_ROW_BYTES_PER_NEW_FILE = 32 * ByteSize.MB;
 
   private static final String TASK = "_layout_task_";
 
@@ -97,23 +101,34 @@ final class NewFiles {
             Option.empty()));
   }
 
-  boolean isEmpty() {
-    return size.bytes == 0;
-  }
-
   long rowCount() {
     return size.rows;
   }
 
+  /** For rows that the table had, which a filter on time must find as cheaply as before. */
+  Optional<Dataset<Row>> asNarrowAsTouched() {
+    return size.bytes == 0 ? Optional.empty() : Optional.of(inFilesOfAtLeast(1));
+  }
+
+  Optional<Dataset<Row>> inWholeFiles() {
+    return size.bytes == 0
+        ? Optional.empty()
+        : Optional.of(inFilesOfAtLeast(MIN_ROW_BYTES_PER_NEW_FILE));
+  }
+
   /** The rows in one task for each file to write. */
-  Dataset<Row> rows() {
+  private Dataset<Row> inFilesOfAtLeast(long rowBytes) {
     // As full as the files that the statement touched, but no more numerous than they.
     long asTouched =
         touched
             .times()
-            .map(times -> Math.min(touched.count(), size.rows / times.meanRows() + 1))
+            .map(times -> Math.min(touched.count(), (size.rows - 1) / times.meanRows() + 1))
             .orElse(1L);
-    int files = (int) Math.max(asTouched, size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
+    int files =
+        (int)
+            Math.max(
+                Math.min(asTouched, size.bytes / rowBytes),
+                size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
     if (files > 1
         && canShuffleBy.test(partitionColumns)
         && touched

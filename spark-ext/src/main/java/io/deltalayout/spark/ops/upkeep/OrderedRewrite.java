@@ -49,7 +49,7 @@ final class OrderedRewrite {
     this.spark = spark;
     this.txn = txn;
     this.plan = plan;
-    this.files = new TouchedFiles(spark, txn.snapshot(), plan.files());
+    this.files = new TouchedFiles(spark, txn, plan.files());
     this.partitionColumns = Scala.list(txn.metadata().partitionColumns());
     this.hasChangeFeed =
         CDCReader.isCDCEnabledOnTable(txn.metadata(), spark)
@@ -62,7 +62,7 @@ final class OrderedRewrite {
     if (plan.writesOnlyChanges(partitionColumns)) {
       Dataset<Row> changes = dataFrame(over(plan.base()));
       boolean needsShuffle = !partitionColumns.isEmpty() || files.times().isPresent();
-      return needsShuffle ? write(newFiles(changes)) : writer.apply(changes);
+      return needsShuffle ? write(newFiles(changes).asNarrowAsTouched()) : writer.apply(changes);
     }
     return plan.base() instanceof Join join ? merge(join) : rewrite();
   }
@@ -103,7 +103,8 @@ final class OrderedRewrite {
             () -> dataFrame(DmlPlan.uncounted(inPlace)));
     joined
         .unmatchedSourceRows()
-        .ifPresent(source -> written.addAll(write(newFiles(dataFrame(over(source))))));
+        .ifPresent(
+            source -> written.addAll(write(newFiles(dataFrame(over(source))).inWholeFiles())));
     return written;
   }
 
@@ -168,7 +169,7 @@ final class OrderedRewrite {
             "%s rows left their files, but %s were found again."
                 .formatted(strays.value(), rest.rowCount()));
       }
-      written.addAll(write(rest));
+      written.addAll(write(rest.asNarrowAsTouched()));
     }
     return written;
   }
@@ -194,11 +195,11 @@ final class OrderedRewrite {
         rows, files, partitionColumns, hasChangeFeed, columns -> Reruns.repeats(whole, columns));
   }
 
-  private List<FileAction> write(NewFiles rows) {
+  private List<FileAction> write(Optional<Dataset<Row>> rows) {
     if (rows.isEmpty()) {
       return List.of();
     }
-    Dataset<Row> laidOut = rows.rows();
+    Dataset<Row> laidOut = rows.get();
     Optional<DirectWriter> ours =
         partitionColumns.isEmpty() && !hasChangeFeed
             ? DirectWriter.of(txn, files, laidOut)

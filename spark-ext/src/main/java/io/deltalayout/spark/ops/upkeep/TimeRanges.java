@@ -27,13 +27,20 @@ final class TimeRanges {
   /**
    * @param files in the order of their tasks
    */
-  TimeRanges(io.deltalayout.table.Column time, List<DataFile> files) {
+  TimeRanges(io.deltalayout.table.Column time, List<List<DataFile>> files) {
     this.time = time;
     StatsReader reader = new StatsReader(List.of(time));
-    List<FileStats> stats = files.stream().map(reader::read).toList();
+    List<List<FileStats>> stats =
+        files.stream().map(parts -> parts.stream().map(reader::read).toList()).toList();
     long cut = time.type() == ColumnType.DATE || time.type() == ColumnType.INTEGER ? 0 : CUT_MICROS;
     List<Optional<TimeRange>> ranges =
-        stats.stream().map(file -> TimeRange.of(file.columns().get(0))).toList();
+        stats.stream()
+            .map(
+                parts ->
+                    parts.stream()
+                        .flatMap(part -> TimeRange.of(part.columns().get(0)).stream())
+                        .reduce(TimeRange::span))
+            .toList();
     first = ranges.stream().mapToLong(r -> r.map(TimeRange::min).orElse(Long.MIN_VALUE)).toArray();
     last =
         ranges.stream()
@@ -42,7 +49,9 @@ final class TimeRanges {
     meanRows =
         (long)
             stats.stream()
-                .flatMapToLong(file -> file.rows().stream())
+                .mapToLong(
+                    parts -> parts.stream().flatMapToLong(part -> part.rows().stream()).sum())
+                .filter(rows -> rows > 0)
                 .average()
                 .orElse(Long.MAX_VALUE);
   }

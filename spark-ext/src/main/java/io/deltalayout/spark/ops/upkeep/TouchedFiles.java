@@ -1,7 +1,9 @@
 package io.deltalayout.spark.ops.upkeep;
 
 import io.deltalayout.cluster.FileTags;
+import io.deltalayout.cluster.Successors;
 import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.spark.delta.PendingTable;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
@@ -9,6 +11,7 @@ import io.deltalayout.spark.ops.parquet.DataFolder;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Schema;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableInfo;
 import java.time.ZoneId;
@@ -28,6 +31,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.delta.DeltaColumnMapping;
+import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -38,7 +42,10 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.unsafe.types.UTF8String;
 import scala.Option;
 
-/** The files that a statement rewrites, numbered in ingestion order. */
+/**
+ * The files that a statement rewrites, numbered in ingestion order. Those that get one successor
+ * count as one.
+ */
 final class TouchedFiles {
   /** The time column is detected from about this many of the table's files. */
   private static final int SAMPLE_FILES = 1000;
@@ -55,22 +62,23 @@ final class TouchedFiles {
   private final TableInfo table;
   private final ZoneId zone;
   private final TahoeBatchFileIndex index;
-  private final List<DataFile> files;
+  private final List<List<DataFile>> files;
+  private final Schema newSchema;
   private final Map<String, AddFile> actions = new HashMap<>();
   private Optional<TimeRanges> times = Optional.empty();
   private boolean hasReadTimes;
 
-  TouchedFiles(SparkSession spark, Snapshot snapshot, TahoeBatchFileIndex index) {
-    this.snapshot = snapshot;
+  TouchedFiles(SparkSession spark, OptimisticTransaction txn, TahoeBatchFileIndex index) {
+    this.snapshot = txn.snapshot();
+    this.newSchema = PendingTable.describe("the table", txn).schema();
     this.table = Snapshots.describe("the table", snapshot);
     this.zone = Snapshots.sessionZone(spark);
     this.index = index;
     index.addFiles().foreach(file -> actions.put(file.path(), file));
     this.files =
-        Scala.<AddFile>list(index.addFiles()).stream()
-            .map(this::describe)
-            .sorted(FileTags.INGESTION_ORDER)
-            .toList();
+        Successors.of(
+            Scala.<AddFile>list(index.addFiles()).stream().map(this::describe).toList(),
+            table.dataColumns().size());
   }
 
   private DataFile describe(AddFile file) {
@@ -81,8 +89,16 @@ final class TouchedFiles {
     return files.size();
   }
 
+  private Stream<DataFile> all() {
+    return files.stream().flatMap(List::stream);
+  }
+
   long bytes() {
-    return files.stream().mapToLong(DataFile::bytes).sum();
+    return all().mapToLong(DataFile::bytes).sum();
+  }
+
+  boolean areClustered() {
+    return all().anyMatch(Successors::isClustered);
   }
 
   TableInfo table() {
@@ -90,10 +106,10 @@ final class TouchedFiles {
   }
 
   DataFolder folderOf(int file) {
-    return DataFolder.beside(table.location(), files.get(file).path());
+    return DataFolder.beside(table.location(), files.get(file).get(0).path());
   }
-
   /** Runs several files' partitions in one task, one after the other. */
+
   <T> RDD<T> inFewerTasks(RDD<T> byFile) {
 
     long tasks =
@@ -132,18 +148,20 @@ final class TouchedFiles {
     return inside;
   }
 
-  private scala.collection.immutable.Map<String, String> partitionValues(DataFile file) {
-    return Objects.requireNonNull(actions.get(file.path())).partitionValues();
+  private scala.collection.immutable.Map<String, String> partitionValues(List<DataFile> file) {
+    return Objects.requireNonNull(actions.get(file.get(0).path())).partitionValues();
   }
 
   /** The action for what was written in place of file {@code file}, with its partition and tags. */
   AddFile successor(int file, DataFolder.Output written) {
-    DataFile old = files.get(file);
-    return written.added(partitionValues(old), FileTags.inherited(List.of(old)), true);
+    return written.added(
+        partitionValues(files.get(file)), FileTags.inherited(files.get(file)), true);
   }
 
-  String location(int file) {
-    return index.absolutePath(files.get(file).path()).toString();
+  List<String> locations(int file) {
+    return files.get(file).stream()
+        .map(part -> index.absolutePath(part.path()).toString())
+        .toList();
   }
 
   /** The top-level columns that could be, or hold, the time column. This reads no statistics. */
@@ -172,14 +190,19 @@ final class TouchedFiles {
       var path = functions.col("path");
       wanted =
           wanted.filter(
-              path.isInCollection(files.stream().map(DataFile::path).toList())
+              path.isInCollection(all().map(DataFile::path).toList())
                   .or(functions.hash(path).mod(stride).equalTo(0)));
     }
     Map<String, DataFile> known = new HashMap<>();
     wanted.collectAsList().forEach(file -> known.put(file.path(), describe(file)));
-    List<DataFile> withStats = files.stream().map(f -> known.getOrDefault(f.path(), f)).toList();
+    List<List<DataFile>> withStats =
+        files.stream()
+            .map(parts -> parts.stream().map(f -> known.getOrDefault(f.path(), f)).toList())
+            .toList();
     Optional<Column> time = TimeColumn.of(table, List.copyOf(known.values()));
-    return time.map(column -> new TimeRanges(column, withStats));
+    // The statistics of a column that a MERGE widens are in another unit than its new values.
+    return time.filter(newSchema.columns()::contains)
+        .map(column -> new TimeRanges(column, withStats));
   }
 
   /**
@@ -197,11 +220,11 @@ final class TouchedFiles {
     if (!task.find()) {
       return file;
     }
-    DataFile source = files.get(Integer.parseInt(task.group(1)));
-    if (!source.partition().equals(describe(file).partition())) {
+    List<DataFile> source = files.get(Integer.parseInt(task.group(1)));
+    if (!source.get(0).partition().equals(describe(file).partition())) {
       return file;
     }
-    Map<String, String> tags = new HashMap<>(FileTags.inherited(List.of(source)));
+    Map<String, String> tags = new HashMap<>(FileTags.inherited(source));
     tags.putAll(Scala.javaMap(file.tagsOrEmpty()));
     return file.copyWithTags(Scala.map(tags));
   }

@@ -62,9 +62,14 @@ public final class UpkeepTransaction extends LayoutTransaction {
 
       // The parts of the plan run as separate queries, which must agree on the time.
       DmlPlan dml = DmlPlan.of(ComputeCurrentTime.apply(plan), deltaLog(), isReorg).orElseThrow();
-      return Scala.seq(
+      List<FileAction> written =
           surfacingRefusals(
-              new OrderedRewrite(spark, this, dml, asLaidOut.andThen(Scala::list))::write));
+              new OrderedRewrite(spark, this, dml, asLaidOut.andThen(Scala::list))::write);
+      if (!written.isEmpty() && !isOptimize) {
+        // Delta's writer does this, and may not have run.
+        registerPostCommitHook(AutoCompact$.MODULE$);
+      }
+      return Scala.seq(written);
     }
     return OrderedOptimizeWrite.of(rows, metadata(), Scala.optional(options))
         .map(asLaidOut)

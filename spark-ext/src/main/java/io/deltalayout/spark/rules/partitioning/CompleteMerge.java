@@ -3,6 +3,7 @@ package io.deltalayout.spark.rules.partitioning;
 import io.deltalayout.spark.delta.CaseClasses;
 import io.deltalayout.spark.delta.Decorators;
 import io.deltalayout.spark.delta.Expressions;
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.Plans;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.StoredColumns;
@@ -79,7 +80,7 @@ final class CompleteMerge {
         target.plan(),
         merge.catalogTable(),
         merge.targetFileIndex(),
-        target.rewrite(merge.condition()),
+        Padding.asSelected(target.rewrite(merge.condition())),
         clauses(merge.matchedClauses(), DeltaMergeIntoMatchedClause.class),
         clauses(merge.notMatchedClauses(), DeltaMergeIntoNotMatchedClause.class),
         clauses(merge.notMatchedBySourceClauses(), DeltaMergeIntoNotMatchedBySourceClause.class),

@@ -1,11 +1,13 @@
 package io.deltalayout.spark.rules.partitioning;
 
+import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.shim.RelationShim;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.collection.immutable.Seq;
 
@@ -32,11 +34,22 @@ public final class LayoutRelation extends RelationShim {
 
   /** The relation that stock Delta would have made. */
   LogicalRelation stored() {
-    return plain(hidden.storedOutput(columns()));
+    return plain(
+        hidden.storedOutput(columns()).stream()
+            .map(
+                column ->
+                    Padding.asSelected(column).equals(column)
+                        ? column
+                        : CharVarcharUtils.cleanAttrMetadata(column))
+            .toList());
+  }
+
+  LayoutRelation withOutput(List<AttributeReference> columns) {
+    return tagged(plain(columns), hidden);
   }
 
   LayoutRelation showing(List<AttributeReference> columns) {
-    return tagged(plain(HiddenColumns.extend(columns(), columns)), hidden);
+    return withOutput(HiddenColumns.extend(columns(), columns));
   }
 
   private LayoutRelation tagged(LogicalRelation plain, HiddenColumns columns) {

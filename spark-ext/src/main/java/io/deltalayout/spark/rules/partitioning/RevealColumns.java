@@ -102,13 +102,18 @@ public final class RevealColumns extends Rule<LogicalPlan> {
     unused.removeAll(used);
     List<AttributeReference> output =
         relation.columns().stream().filter(column -> !unused.contains(column.exprId())).toList();
-    LogicalRelation scan =
-        relation.plain(HiddenColumns.extend(hidden.storedOutput(output), fileMetadata));
-    scan.copyTagsFrom(relation);
-    if (unfiltered) {
-      RequiredFilter.markForRefusal(scan, hidden.table());
-    }
-    return hidden.over(scan, output);
+    LogicalPlan rows =
+        DeferPadding.scan(
+            HiddenColumns.extend(hidden.storedOutput(output), fileMetadata),
+            columns -> {
+              LogicalRelation scan = relation.plain(columns);
+              scan.copyTagsFrom(relation);
+              if (unfiltered) {
+                RequiredFilter.markForRefusal(scan, hidden.table());
+              }
+              return scan;
+            });
+    return hidden.over(rows, output);
   }
 
   /** The last defence against a filter that Delta would ignore; see {@link HiddenColumns}. */

@@ -2,44 +2,20 @@ package io.deltalayout.spark.ops.optimize;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.holdenkarau.spark.testing.DataframeGenerator;
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.testing.AnyRows;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.scalacheck.Gen;
-import org.scalacheck.rng.Seed;
 
 /** Pass {@code -Dseeds=200} to try more schemas than the usual few. */
 class RandomTablesTest {
-  private static final List<String> SIMPLE_TYPES =
-      List.of(
-          "BOOLEAN",
-          "BYTE",
-          "SHORT",
-          "INT",
-          "LONG",
-          "FLOAT",
-          "DOUBLE",
-          "STRING",
-          "BINARY",
-          "DATE",
-          "TIMESTAMP",
-          "DECIMAL(7,2)",
-          "DECIMAL(18,0)",
-          "DECIMAL(38,10)");
 
   private final Session db = Session.layout();
 
@@ -52,31 +28,22 @@ class RandomTablesTest {
   void keepsEveryRowAndBoundsEveryValue(int seed) {
     Random random = new Random(31L * seed * 1_000_003);
     String columns =
-        "k1 %s, k2 %s, %s".formatted(simpleType(random), simpleType(random), fields(random, 5, 2));
-    // The generator's decimals ignore their precision, so integers stand in for them.
-    StructType schema =
-        StructType.fromDDL(
-            columns
-                .replace("DECIMAL(7,2)", "SHORT")
-                .replace("DECIMAL(18,0)", "INT")
-                .replace("DECIMAL(38,10)", "LONG"));
+        "k1 %s, k2 %s, %s"
+            .formatted(
+                AnyRows.simpleType(random),
+                AnyRows.simpleType(random),
+                AnyRows.fields(random, 5, 2));
     db.run(
         "SET parquet.writer.version = " + (seed % 2 == 0 ? "v1" : "v2"),
         "SET spark.sql.parquet.writeLegacyFormat = " + (seed % 3 == 2),
         "SET spark.sql.parquet.compression.codec = "
             + List.of("snappy", "zstd", "gzip", "uncompressed").get(seed % 4),
         "SET spark.databricks.delta.optimize.zorder.checkStatsCollection.enabled = false");
-    Gen<Row> anyRow = DataframeGenerator.getRowGenerator(schema);
-    List<Row> drawn = new ArrayList<>();
-    for (int i = 0; i < 60; i++) {
-      drawn.add(anyRow.pureApply(smallCollections(), Seed.apply(random.nextLong()), 100));
-    }
-    // Repeats give dictionaries something to hold, and the row of NULLs reaches every column.
-    drawn.add(RowFactory.create(new Object[schema.size()]));
+    List<Row> drawn = AnyRows.draw(random, columns, 60);
+    // Repeats give dictionaries something to hold.
+
     List<Row> repeated = random.ints(300, 0, drawn.size()).mapToObj(drawn::get).toList();
-    db.spark()
-        .createDataFrame(repeated, schema)
-        .to(StructType.fromDDL(columns))
+    AnyRows.dataFrame(db, repeated, columns)
         .repartition(3)
         .write()
         .format("delta")
@@ -128,31 +95,5 @@ class RandomTablesTest {
           .as(filter)
           .isEqualTo(db.rows("SELECT count_if(%s) FROM t".formatted(filter)));
     }
-  }
-
-  /** ScalaCheck calls its defaults {@code default}, which Java cannot spell. */
-  private static Gen.Parameters smallCollections() {
-    Object defaults =
-        Scala.unchecked(() -> MethodUtils.invokeMethod(Gen.Parameters$.MODULE$, "default"));
-    return ((Gen.Parameters) defaults).withSize(6);
-  }
-
-  private static String simpleType(Random random) {
-    return SIMPLE_TYPES.get(random.nextInt(SIMPLE_TYPES.size()));
-  }
-
-  private static String fields(Random random, int count, int depth) {
-    return IntStream.range(0, count)
-        .mapToObj(i -> "c" + i + " " + type(random, depth))
-        .collect(Collectors.joining(", "));
-  }
-
-  private static String type(Random random, int depth) {
-    return switch (depth == 0 ? -1 : random.nextInt(6)) {
-      case 0 -> "ARRAY<%s>".formatted(type(random, depth - 1));
-      case 1 -> "MAP<INT, %s>".formatted(type(random, depth - 1));
-      case 2 -> "STRUCT<%s>".formatted(fields(random, 2, depth - 1));
-      default -> simpleType(random);
-    };
   }
 }

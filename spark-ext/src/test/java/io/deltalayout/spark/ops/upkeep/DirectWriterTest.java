@@ -55,7 +55,7 @@ class DirectWriterTest {
   @Test
   void filesThatShareATaskStayApartAndLoseOnlyTheRowsThatMove() {
     db.run(
-        "CREATE TABLE t USING delta PARTITIONED BY (p) TBLPROPERTIES (layout.timeColumn = 'ts') AS SELECT id, timestamp_seconds(id) ts, id DIV 50 p FROM range(0, 200, 1, 20)",
+        "CREATE TABLE t USING delta PARTITIONED BY (p) TBLPROPERTIES (layout.timeColumn = 'ts') AS SELECT id, timestamp_seconds(id) ts, id DIV 50 p, array_join(transform(sequence(1, 9), i -> sha2(string(id * 9 + i), 256)), '') pad FROM range(0, 200, 1, 20)",
         "UPDATE t SET p = IF(id = 5, 9, p), ts = IF(id = 195, timestamp_seconds(0), ts)");
 
     assertThat(db.rows("SELECT p, min(id), count(*) FROM t GROUP BY p, _metadata.file_path"))

@@ -1,0 +1,53 @@
+package io.deltalayout.parquet;
+
+import io.deltalayout.table.DataFile;
+import java.io.File;
+import java.util.UUID;
+import java.util.function.LongPredicate;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** A task's surroundings, in one folder. */
+final class LocalWorkspace implements Workspace {
+  private static final Configuration HADOOP = new Configuration();
+
+  private final java.nio.file.Path folder;
+  private final LongPredicate deleted;
+
+  LocalWorkspace(java.nio.file.Path folder, LongPredicate deleted) {
+    this.folder = folder;
+    this.deleted = deleted;
+  }
+
+  Path root() {
+    return new Path(folder.toUri());
+  }
+
+  @Override
+  public Configuration hadoop() {
+    return HADOOP;
+  }
+
+  @Override
+  public Path newDataFile() {
+    return new Path(root(), UUID.randomUUID() + ".parquet");
+  }
+
+  @Override
+  public File newScratchFile() {
+    return folder.resolve(UUID.randomUUID().toString()).toFile();
+  }
+
+  @Override
+  public boolean reserve(long bytes) {
+    return true;
+  }
+
+  @Override
+  public LongPredicate deletedRows(DataFile file) {
+    return deleted;
+  }
+
+  @Override
+  public void throwIfCancelled() {}
+}
