@@ -96,10 +96,7 @@
               <goal>add-source</goal>
             </goals>
             <configuration>
-              <sources>
-                <source>${sources}/${shims}/java</source>
-                <source>${sources}/${parser.shims}/java</source>
-              </sources>
+              <sources>${sources}/${shims}/java,${sources}/${parser.shims}/java</sources>
             </configuration>
           </execution>
         </executions>

@@ -114,7 +114,11 @@ class AgainstParquetJavaTest {
   @MethodSource("seeds")
   void reorderingKeepsJustTheRowsThatAreNotDeleted(int seed) throws IOException {
     List<Group> rows = rows(seed);
-    Path source = ParquetJava.write(workspace(), rows, WriterVersion.values()[seed % 2]);
+    Path source =
+        ParquetJava.write(
+            workspace(),
+            rows,
+            seed % 2 == 0 ? WriterVersion.PARQUET_1_0 : WriterVersion.PARQUET_2_0);
     List<Group> kept = rows.stream().filter(row -> row.getLong(0, 0) % 7 != 3).toList();
     Path reference = ParquetJava.write(workspace(), kept, WriterVersion.PARQUET_1_0);
     LocalWorkspace deleting = new LocalWorkspace(folder, row -> row % 7 == 3);

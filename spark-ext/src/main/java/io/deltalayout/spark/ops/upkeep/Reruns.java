@@ -66,21 +66,24 @@ final class Reruns {
 
   /** An expression's own word is not enough: {@code aes_encrypt} and many a UDF claim too much. */
   private static boolean varies(Expression value) {
-    return value.exists(
-        node ->
-            node instanceof Nondeterministic && !(node instanceof IncrementMetric)
-                || node instanceof UserDefinedExpression
-                || node instanceof SubqueryExpression
-                || node instanceof ApplyFunctionExpression
-                || node instanceof Invoke
-                || node instanceof AesEncrypt
-                || node.nodeName().contains("Sketch")
-                || node instanceof StaticInvoke call
-                    && !call.staticObject().getName().startsWith("org.apache.spark.")
-                || node instanceof StaticInvoke encrypt
-                    && encrypt.functionName().equals("aesEncrypt")
-                || (node.children().isEmpty() && !node.deterministic())
-                || !isBuiltIn(node));
+    return value.exists(node -> !isBuiltIn(node) || isRandom(node) || runsOtherCode(node));
+  }
+
+  private static boolean isRandom(Expression node) {
+    return (node instanceof Nondeterministic && !(node instanceof IncrementMetric))
+        || (node.children().isEmpty() && !node.deterministic())
+        || node instanceof AesEncrypt
+        || (node instanceof StaticInvoke call && call.functionName().equals("aesEncrypt"))
+        || node.nodeName().contains("Sketch");
+  }
+
+  private static boolean runsOtherCode(Expression node) {
+    return node instanceof UserDefinedExpression
+        || node instanceof SubqueryExpression
+        || node instanceof ApplyFunctionExpression
+        || node instanceof Invoke
+        || (node instanceof StaticInvoke call
+            && !call.staticObject().getName().startsWith("org.apache.spark."));
   }
 
   private static boolean isBuiltIn(Expression node) {

@@ -108,8 +108,8 @@ final class TouchedFiles {
   DataFolder folderOf(int file) {
     return DataFolder.beside(table.location(), files.get(file).get(0).path());
   }
-  /** Runs several files' partitions in one task, one after the other. */
 
+  /** Runs several files' partitions in one task, one after the other. */
   <T> RDD<T> inFewerTasks(RDD<T> byFile) {
 
     long tasks =
