@@ -65,7 +65,8 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
       throw Unreadable.dataFile(
           source, new EOFException("it ends after %s of its %s bytes".formatted(found, bytes)));
     }
-    if (linksBetween(source, target) && HardLinks.tryLink(source, target, targetFiles)) {
+    if (linksBetween(source, target.getParent())
+        && HardLinks.tryLink(source, target, targetFiles)) {
       return Method.LINK;
     }
 
@@ -80,12 +81,15 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
     return Method.BYTE_COPY;
   }
 
+  private static boolean isOnS3(FileSystem files) {
+    return copiesOnServer(files.getClass());
+  }
+
   /**
    * S3A has had the calls that {@link S3Copy} makes since Hadoop 3.4.1, when it gained a store. Our
    * classes cannot make them on an S3A that only a later class loader has.
    */
-  private static boolean isOnS3(FileSystem files) {
-    Class<?> type = files.getClass();
+  static boolean copiesOnServer(Class<?> type) {
     try {
       return type.getName().equals("org.apache.hadoop.fs.s3a.S3AFileSystem")
           && type.getResource("S3AStore.class") != null
@@ -95,7 +99,10 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
     }
   }
 
-  private boolean linksBetween(Path source, Path target) {
-    return mayLink && HardLinks.isLocal(source) && HardLinks.isLocal(target);
+  private boolean linksBetween(Path source, Path folder) throws IOException {
+    return mayLink
+        && HardLinks.isLocal(source)
+        && HardLinks.isLocal(folder)
+        && HardLinks.hasPermissionsOfANewFile(source, folder, to);
   }
 }

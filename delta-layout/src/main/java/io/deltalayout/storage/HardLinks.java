@@ -7,15 +7,20 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Delta never changes a data file, so a second name for its bytes is as good as a copy. */
 final class HardLinks {
   private static final Logger LOG = LoggerFactory.getLogger(HardLinks.class);
+
+  private static final int PERMISSION_BITS = (1 << 9) - 1;
 
   private HardLinks() {}
 
@@ -25,6 +30,23 @@ final class HardLinks {
 
   static boolean sameVolume(Path source, Path targetFolder) throws IOException {
     return volume(source).equals(volume(targetFolder));
+  }
+
+  /** A link has its file's permissions and group, which decide who can read the target. */
+  static boolean hasPermissionsOfANewFile(Path source, Path targetFolder, Configuration target)
+      throws IOException {
+    java.nio.file.Path folder = local(targetFolder);
+    if (!Files.exists(local(source))
+        || !folder.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+      return true;
+    }
+    while (!Files.exists(folder)) {
+      folder = Objects.requireNonNull(folder.getParent());
+    }
+    int mode = FsPermission.getFileDefault().applyUMask(FsPermission.getUMask(target)).toShort();
+    return ((Integer) Files.getAttribute(local(source), "unix:mode") & PERMISSION_BITS) == mode
+        && Files.getAttribute(local(source), "unix:gid")
+            .equals(Files.getAttribute(folder, "unix:gid"));
   }
 
   /** A file that is gone is reported by whoever opens it. */

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.Trigger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -110,5 +112,20 @@ class AfterRepartitionTest {
       }
       assertThat(listed).as(change).containsExactlyInAnyOrder(db.spark().table("t").inputFiles());
     }
+  }
+
+  @Test
+  void soIsOneThatWasMadeForAnotherUnit() {
+    db.run(
+        "CREATE TABLE t USING delta PARTITIONED BY (days(ts)) AS SELECT 1 id, TIMESTAMP '2024-03-05 10:00:00' ts");
+    DeltaTable old = DeltaTable.forName(db.spark(), "t");
+    Dataset<Row> day = db.spark().table("`t$20240305`");
+    db.run("ALTER TABLE t PARTITIONED BY (months(ts))");
+
+    assertThatThrownBy(() -> old.toDF().where("ts > '2024-03-04'").collect())
+        .hasMessageContaining("Make it again");
+    assertThatThrownBy(day::collect).hasMessageContaining("Make it again");
+    assertThatThrownBy(() -> old.updateExpr("id = 1", Map.of("id", "2")))
+        .hasStackTraceContaining("Make it again");
   }
 }

@@ -14,6 +14,7 @@ import java.util.Random;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.delta.RowId;
 import org.apache.spark.sql.delta.Snapshot;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Overwrites partitions by COPY, by automatic copy and by stock Delta, for seeded pairs of table
  * features. {@code -Drounds=10 -Dseed=7} tries more pairs, and other ones.
  */
+@Tag("slow")
 class CopyFeaturePairsTest {
   private static final String COLUMNS = "id INT, v STRING, p INT";
   private static final String BY_NAME = "'delta.columnMapping.mode' = 'name'";

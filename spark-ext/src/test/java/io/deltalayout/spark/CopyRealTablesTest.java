@@ -8,11 +8,13 @@ import io.deltalayout.table.SqlText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tables that other writers and old versions made. */
+@Tag("slow")
 class CopyRealTablesTest {
   private static final Session DB = Session.layout();
   private static final Session STOCK = Session.stock();

@@ -45,7 +45,7 @@ class CopyTest {
     Dataset<Row> result = db.sql("copy partitions from s to t");
     db.run("DROP TABLE s");
 
-    assertThat(Session.rows(result.drop("total_bytes")))
+    assertThat(Session.rows(result.drop("total_bytes", "removed_files", "removed_bytes")))
         .containsExactly(
             "p=1 | link | 1 | 1 | 2 | NULL",
             "p=3 | link | 1 | 1 | 2 | NULL",
@@ -70,7 +70,7 @@ class CopyTest {
     assertThat(Session.rows(planned.select("partition_id", "method", "removed_files")))
         .containsExactly("p=1 | link | 1", "p=2 | NULL | 1");
     assertThat(Session.rows(db.sql(copy).drop("version")))
-        .isEqualTo(Session.rows(planned.drop("version", "removed_files", "removed_bytes")));
+        .isEqualTo(Session.rows(planned.drop("version")));
     assertThat(ids()).containsExactly("10", "3", "4");
   }
 

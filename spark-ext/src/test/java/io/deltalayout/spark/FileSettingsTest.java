@@ -26,6 +26,8 @@ import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that we move or encode obey whatever would have shaped those of Delta's writer. */
 class FileSettingsTest {
@@ -199,5 +201,18 @@ class FileSettingsTest {
     } finally {
       db.spark().sparkContext().conf().remove("spark.io.encryption.enabled");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"OPTIMIZE t", "OPTIMIZE t ZORDER BY (pad)"})
+  void optimizeKeepsToALimitOnRowsAndThenRests(String statement) {
+    db.run(
+        "CREATE TABLE t USING delta AS SELECT id, md5(string(id)) pad FROM range(0, 4000, 1, 16)",
+        "SET spark.sql.files.maxRecordsPerFile = 1100",
+        statement);
+    assertThat(db.rows("SELECT count(*) <= 1100 FROM t GROUP BY _metadata.file_path"))
+        .containsOnly("true")
+        .hasSizeLessThan(9);
+    assertThat(db.rows("DRY RUN " + statement)).isEmpty();
   }
 }

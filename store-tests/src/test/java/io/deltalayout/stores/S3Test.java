@@ -51,6 +51,7 @@ class S3Test extends StoreTest {
     S3Traffic.Counts cost = S3Traffic.of(() -> copy("COPY PARTITIONS", source, target));
 
     assertThat(cost).isEqualTo(new S3Traffic.Counts(Map.of("HeadObject", 2, "CopyObject", 2), 0));
+    assertThat(S3Traffic.taggingDirective).isEqualTo("REPLACE");
     assertThat(digest(target)).isEqualTo(digest(source));
   }
 

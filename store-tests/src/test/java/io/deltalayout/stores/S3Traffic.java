@@ -7,6 +7,7 @@ import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
@@ -15,6 +16,9 @@ public final class S3Traffic implements ExecutionInterceptor {
   private static final Map<String, Integer> REQUESTS = new ConcurrentHashMap<>();
   private static final AtomicLong BYTES = new AtomicLong();
   private static volatile boolean refusesCopies;
+
+  /** What the last copy of a whole object asked to be done with its source's tags. */
+  static volatile String taggingDirective = "";
 
   /**
    * What some work cost.
@@ -42,6 +46,9 @@ public final class S3Traffic implements ExecutionInterceptor {
 
   @Override
   public void beforeTransmission(Context.BeforeTransmission context, ExecutionAttributes unused) {
+    if (context.request() instanceof CopyObjectRequest copy) {
+      taggingDirective = String.valueOf(copy.taggingDirectiveAsString());
+    }
     if (refusesCopies && name(context.request()).contains("Copy")) {
       throw S3Exception.builder().statusCode(403).message("Copies are not allowed").build();
     }

@@ -9,12 +9,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.scheduler.MapStatus;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A statement's values are computed once, or at least end up once, when tasks run again. */
+@Tag("slow")
 class LostShuffleTest {
   private static final String ENCRYPTED = "base64(aes_encrypt(string(s.id), '0123456789abcdef'))";
 

@@ -139,6 +139,8 @@ class OptionsTest {
         .hasMessageContaining("layout.partitionExpiration");
     db.assertRefuses(create + "PARTITIONED BY (id) OPTIONS (require_partition_filter = true)")
         .hasMessageContaining("layout.requirePartitionFilter");
+    db.assertRefuses("CREATE TABLE t USING delta OPTIONS ('layout.zorderBy' = 'id') AS SELECT 1 id")
+        .hasMessageContaining("TBLPROPERTIES");
     db.assertRefuses(create + "PARTITIONED BY (DATE(ts))").hasMessageContaining("days(ts)");
     assertThatThrownBy(() -> writer(1).option("layout.zorderBy", "id").save(folder.toString()))
         .hasMessageContaining("TBLPROPERTIES");

@@ -65,7 +65,7 @@ public final class Optimize {
     List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
     listed = files.stream().map(LiveFile::file).toList();
     selected = selection.narrow(snapshot, files);
-    sizes = settings.fileSizes(info, this::tableBytes, request.targetBytes());
+    sizes = settings.fileSizes(info, listed, this::tableBytes, request.targetBytes());
     budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
     history = new ZOrderHistory(snapshot);
     wholePlan = plan(listed, selected.stream().map(LiveFile::file).toList(), request.effort());

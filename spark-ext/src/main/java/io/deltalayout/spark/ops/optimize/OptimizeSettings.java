@@ -4,8 +4,11 @@ import io.deltalayout.cluster.Clustering;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.spark.delta.Settings;
 import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.StatsReader;
 import io.deltalayout.table.TableInfo;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.spark.sql.SparkSession;
@@ -38,15 +41,15 @@ public record OptimizeSettings(SparkSession spark) {
     return Settings.size(spark, DELTA + "batchSize").orElse(Math.max(4 * ByteSize.GB, busyCluster));
   }
 
-  FileSizes fileSizes(TableInfo table, LongSupplier tableBytes, Optional<Long> askedFor) {
+  FileSizes fileSizes(
+      TableInfo table, List<DataFile> files, LongSupplier tableBytes, Optional<Long> askedFor) {
     Optional<Long> sessionMax = Settings.size(spark, DELTA + "maxFileSize");
     // Summing the table's size may take a job of its own.
     boolean bySize = sessionMax.isEmpty() && table.get(LayoutProperty.TARGET_FILE_SIZE).isEmpty();
-    FileSizes sizes =
-        FileSizes.of(
-            askedFor.orElseGet(
-                () ->
-                    FileSizes.targetBytes(table, bySize ? tableBytes.getAsLong() : 0, sessionMax)));
+    long targetBytes =
+        askedFor.orElseGet(
+            () -> FileSizes.targetBytes(table, bySize ? tableBytes.getAsLong() : 0, sessionMax));
+    FileSizes sizes = FileSizes.of(Math.min(targetBytes, bytesOfMostRecords(files)));
     return new FileSizes(
         sizes.targetBytes(),
         Math.min(
@@ -55,5 +58,23 @@ public record OptimizeSettings(SparkSession spark) {
         Settings.explicit(spark, DELTA + "maxDeletedRowsRatio")
             .map(Double::valueOf)
             .orElse(sizes.maxDeletedShare()));
+  }
+
+  /**
+   * A merge of more rows than {@code maxRecordsPerFile} would be cut, and planned again for ever.
+   */
+  private long bytesOfMostRecords(List<DataFile> files) {
+    long most = spark.sessionState().conf().maxRecordsPerFile();
+    return most <= 0
+        ? Long.MAX_VALUE
+        : files.stream()
+            .flatMapToLong(
+                file ->
+                    StatsReader.rows(file).stream()
+                        .map(
+                            rows ->
+                                (long) Math.ceil((double) file.bytes() * most / Math.max(1, rows))))
+            .min()
+            .orElse(Long.MAX_VALUE);
   }
 }

@@ -66,8 +66,6 @@ final class RowRewriter {
             "8192")
         .forEach((key, value) -> conf.setConfString(key, cluster.get(key, value)));
     Scala.javaMap(user.conf().getAll()).forEach(conf::setConfString);
-    // A merge that left many small files would be planned again for ever.
-    conf.setConfString(SQLConf.MAX_RECORDS_PER_FILE().key(), "0");
 
     return session;
   }
@@ -84,7 +82,8 @@ final class RowRewriter {
     }
     long rows = Rewrite.liveRows(files).orElseGet(data::count);
     // Rows with equal keys all go to one task, however many they are.
-    long mostRows = 2 * curve.shape(rows).fileRows();
+    long limit = spark.sessionState().conf().maxRecordsPerFile();
+    long mostRows = Math.min(2 * curve.shape(rows).fileRows(), limit > 0 ? limit : Long.MAX_VALUE);
     return write(
         alongCurve(data, Math.max(1, rows), curve),
         Map.of(DeltaOptions.MAX_RECORDS_PER_FILE(), Long.toString(mostRows)));

@@ -81,7 +81,9 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     }
     List<Transform> given = Scala.list(create.partitioning());
     Map<String, String> options = writeOptions(plan);
-    WriteOptions.refuseIgnoredByNewTable(name.identifier().name(), options);
+    WriteOptions.refuseIgnoredByNewTable(
+        name.identifier().name(),
+        plan instanceof V2CreateTableAsSelectPlan ? allOptions(plan) : options);
     List<Transform> items =
         fromOption(name.identifier().name(), plan, given)
             .orElseGet(() -> declaresPartitionDate(plan, create) ? given : spelledOut(given));
@@ -114,11 +116,8 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
   /** The time partitioning that the option {@code partitionBy} asks for. */
   private Optional<List<Transform>> fromOption(
       String table, LogicalPlan plan, List<Transform> given) {
-    Map<String, String> options = new HashMap<>(writeOptions(plan));
-    spec(plan)
-        .filter(TableSpec.class::isInstance)
-        .ifPresent(spec -> options.putAll(Scala.javaMap(((TableSpec) spec).options())));
-    String partitionBy = new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY);
+    String partitionBy =
+        new CaseInsensitiveStringMap(allOptions(plan)).get(NewPathTable.PARTITION_BY);
     if (partitionBy == null
         || !NewPathTable.namesTime(partitionBy)
         || given.stream().anyMatch(TimeTransforms::isCarrier)) {
@@ -235,6 +234,15 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     return plan instanceof ReplaceTableAsSelect replace
         ? Scala.javaMap(replace.writeOptions())
         : Map.of();
+  }
+
+  /** With those of SQL's {@code OPTIONS}. */
+  private static Map<String, String> allOptions(LogicalPlan plan) {
+    Map<String, String> options = new HashMap<>(writeOptions(plan));
+    spec(plan)
+        .filter(TableSpec.class::isInstance)
+        .ifPresent(spec -> options.putAll(Scala.javaMap(((TableSpec) spec).options())));
+    return options;
   }
 
   private static Optional<TableSpecBase> spec(LogicalPlan plan) {

@@ -2,6 +2,7 @@ package io.deltalayout.spark.rules.partitioning;
 
 import io.deltalayout.spark.delta.Padding;
 import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.rules.repartition.RefuseOldPartitioning;
 import io.deltalayout.spark.shim.RelationShim;
 import java.util.List;
 import java.util.Objects;
@@ -34,7 +35,7 @@ public final class LayoutRelation extends RelationShim {
 
   /** The relation that stock Delta would have made. */
   LogicalRelation stored() {
-    return plain(
+    return scan(
         hidden.storedOutput(columns()).stream()
             .map(
                 column ->
@@ -42,6 +43,17 @@ public final class LayoutRelation extends RelationShim {
                         ? column
                         : CharVarcharUtils.cleanAttrMetadata(column))
             .toList());
+  }
+
+  /** A relation that is ready to run. */
+  LogicalRelation scan(List<AttributeReference> output) {
+    LogicalRelation scan = plain(output);
+    scan.copyTagsFrom(this);
+    hidden
+        .table()
+        .time()
+        .ifPresent(time -> scan.setTagValue(RefuseOldPartitioning.PLANNED_FOR, time));
+    return scan;
   }
 
   LayoutRelation withOutput(List<AttributeReference> columns) {

@@ -106,8 +106,7 @@ public final class RevealColumns extends Rule<LogicalPlan> {
         DeferPadding.scan(
             HiddenColumns.extend(hidden.storedOutput(output), fileMetadata),
             columns -> {
-              LogicalRelation scan = relation.plain(columns);
-              scan.copyTagsFrom(relation);
+              LogicalRelation scan = relation.scan(columns);
               if (unfiltered) {
                 RequiredFilter.markForRefusal(scan, hidden.table());
               }

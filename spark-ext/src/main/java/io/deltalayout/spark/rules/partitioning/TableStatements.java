@@ -97,12 +97,13 @@ public final class TableStatements extends Rule<LogicalPlan> {
       return like;
     }
     Map<String, String> properties = Scala.javaMap(create.table().properties());
+    given.keySet().removeIf(key -> !LayoutProperty.isLayoutKey(key));
     properties
         .keySet()
         .removeIf(
             key ->
                 key.equalsIgnoreCase(LayoutProperty.PARTITION_EXPIRATION.key())
-                    || like.properties().contains(key));
+                    || given.keySet().stream().anyMatch(key::equalsIgnoreCase));
     properties.putAll(given);
     return CaseClasses.copy(
         create,

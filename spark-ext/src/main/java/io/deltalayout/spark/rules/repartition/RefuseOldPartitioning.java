@@ -5,7 +5,9 @@ import io.deltalayout.log.LogHistory;
 import io.deltalayout.repartition.PartitionChange;
 import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.delta.Snapshots;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.delta.actions.AddCDCFile;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -41,6 +44,10 @@ import scala.collection.immutable.Seq;
  * those inside UPDATE, DELETE and MERGE included, settled on its version of the table.
  */
 public final class RefuseOldPartitioning extends SparkStrategy {
+  /** The time transform that a scan was planned for. Days and months have the same columns. */
+  public static final TreeNodeTag<TimePartitioning> PLANNED_FOR =
+      new TreeNodeTag<>("layout.plannedFor");
+
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     LogicalPlan leaf = plan;
@@ -51,12 +58,12 @@ public final class RefuseOldPartitioning extends SparkStrategy {
     if (leaf instanceof LogicalRelation scan
         && scan.relation() instanceof HadoopFsRelation files
         && files.location() instanceof TahoeFileIndex index) {
-      check(files, index);
+      check(scan, files.partitionSchema(), index);
     }
     return Scala.emptySeq();
   }
 
-  private static void check(HadoopFsRelation scan, TahoeFileIndex index) {
+  private static void check(LogicalRelation scan, StructType columns, TahoeFileIndex index) {
     if (index instanceof TahoeChangeFileIndex changes) {
       checkFeed(index, Scala.<CDCDataSpec<AddCDCFile>>list(changes.filesByVersion()));
     } else if (index instanceof TahoeRemoveFileIndex removed) {
@@ -65,19 +72,29 @@ public final class RefuseOldPartitioning extends SparkStrategy {
 
       checkAdded(added);
     } else if (index instanceof TahoeLogFileIndex log) {
-      checkPlan(scan, index, log.getSnapshot().metadata());
+      checkPlan(scan, columns, index, log.getSnapshot().metadata());
     } else if (index instanceof PreparedDeltaFileIndex || index instanceof TahoeBatchFileIndex) {
-      checkPlan(scan, index, index.metadata());
+      checkPlan(scan, columns, index, index.metadata());
     }
   }
 
-  private static void checkPlan(HadoopFsRelation scan, TahoeFileIndex index, Metadata now) {
-    List<String> planned = names(scan.partitionSchema());
-    if (!planned.equals(names(now.partitionSchema()))
-        && !planned.equals(names(now.physicalPartitionSchema()))) {
+  private static void checkPlan(
+      LogicalRelation scan, StructType columns, TahoeFileIndex index, Metadata now) {
+    boolean hasOtherColumns =
+        !names(columns).equals(names(now.partitionSchema()))
+            && !names(columns).equals(names(now.physicalPartitionSchema()));
+    boolean hasOtherTransform =
+        scan.getTagValue(PLANNED_FOR)
+            .exists(
+                planned ->
+                    LayoutProperty.PARTITIONING
+                        .in(Scala.javaMap(now.configuration()))
+                        .filter(time -> !time.equals(planned))
+                        .isPresent());
+    if (hasOtherColumns || hasOtherTransform) {
       throw new LayoutException(
-          "The partitioning of %s has changed from %s to %s since this DataFrame, view or DeltaTable was made. Make it again."
-              .formatted(index.path(), planned, names(now.partitionSchema())));
+          "The partitioning of %s has changed since this DataFrame, view or DeltaTable was made. Make it again."
+              .formatted(index.path()));
     }
   }
 

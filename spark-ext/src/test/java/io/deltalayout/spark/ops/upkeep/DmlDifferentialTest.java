@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltalayout.spark.testing.Session;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** For a longer run, pass {@code -Ddml.statements=60 -Ddml.seed=7}. */
+@Tag("slow")
 class DmlDifferentialTest {
   private static final int STATEMENTS = Integer.getInteger("dml.statements", 3);
   private static final long SEED = Long.getLong("dml.seed", 1);

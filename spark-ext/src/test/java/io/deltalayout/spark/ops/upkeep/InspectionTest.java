@@ -3,10 +3,12 @@ package io.deltalayout.spark.ops.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltalayout.spark.testing.Session;
+import io.deltalayout.table.SqlText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class InspectionTest {
   private final Session db = Session.layout();
@@ -63,5 +65,20 @@ class InspectionTest {
     db.assertRefuses("DRY RUN EXECUTE IMMEDIATE 'DELETE FROM u'")
         .hasMessageContaining(Session.IS_SPARK_3 ? "Syntax error" : "takes a query");
     assertThat(db.version("u")).isZero();
+  }
+
+  @Test
+  void storageSetsAndAdviceReadACommitWithBlankLines(@TempDir Path folder) throws IOException {
+    Session session = Session.layout();
+    session.run("CREATE TABLE t USING delta AS SELECT 1 id");
+    String commit = "_delta_log/00000000000000000000.json";
+    Files.createDirectories(folder.resolve("_delta_log"));
+    Files.writeString(
+        folder.resolve(commit), Files.readString(Path.of(session.location("t"), commit)) + "\n\n");
+    String name = SqlText.string("delta.`" + folder + "`");
+    assertThat(
+            session.rows("SELECT state, total_files FROM layout_storage_sets(%s)".formatted(name)))
+        .containsExactly("COMMITTED | 1");
+    assertThat(session.rows("SELECT * FROM layout_advice(%s)".formatted(name))).isEmpty();
   }
 }

@@ -6,6 +6,8 @@ import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -114,8 +116,8 @@ class NoWorseThanStockTest {
     if (!isInTheLog) {
       db.table("t").table().deltaLog().checkpoint();
       for (int version = 0; version < 3; version++) {
-        java.nio.file.Files.delete(
-            java.nio.file.Path.of(
+        Files.delete(
+            Path.of(
                 db.location("t"), "_delta_log", String.format(Locale.ROOT, "%020d.json", version)));
       }
     }
