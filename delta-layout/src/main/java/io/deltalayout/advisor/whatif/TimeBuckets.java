@@ -20,6 +20,7 @@ final class TimeBuckets {
   static long[] sizes(Survey survey, ColumnSpread time, PartitionUnit unit) {
     double step = survey.isSampled() ? (double) SMOOTHED_FILES / survey.sample().size() : 0;
 
+    long tableBytes = survey.bytes();
     LongStream.Builder sizes = LongStream.builder();
     Span bucket = Span.ALL;
     int first = 0;
@@ -27,18 +28,18 @@ final class TimeBuckets {
       double micros = smoothed(time, (point + 0.5) / ColumnSpread.POINTS, step);
       if (point == 0 || micros > bucket.high()) {
         if (point > 0) {
-          sizes.add(bytesOf(point - first, survey));
+          sizes.add(bytesOf(point - first, tableBytes));
         }
         bucket = holding(micros, unit);
         first = point;
       }
     }
-    return sizes.add(bytesOf(ColumnSpread.POINTS - first, survey)).build().toArray();
+    return sizes.add(bytesOf(ColumnSpread.POINTS - first, tableBytes)).build().toArray();
   }
 
   /** Rounds down, so that a partition just under a limit is never taken for one over it. */
-  private static long bytesOf(int points, Survey survey) {
-    return Math.round((points - 0.5) / ColumnSpread.POINTS * survey.bytes());
+  private static long bytesOf(int points, long tableBytes) {
+    return Math.round((points - 0.5) / ColumnSpread.POINTS * tableBytes);
   }
 
   private static double smoothed(ColumnSpread time, double share, double step) {
