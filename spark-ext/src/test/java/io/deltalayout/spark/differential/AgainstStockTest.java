@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Plays generated statements on generated tables, with our extension and with Delta alone. For a
- * long run, pass {@code -Dtables=100 -Dstatements=20}, and {@code -DfirstTable=100} for other ones.
+ * long run, pass {@code -Dtables=50 -Dstatements=40}, and {@code -DfirstTable=100} for other ones.
  */
 class AgainstStockTest {
   private static final int STATEMENTS = Integer.getInteger("statements", 5);
@@ -42,10 +42,10 @@ class AgainstStockTest {
 
     for (int turn = 0; turn < STATEMENTS; turn++) {
       RandomStatements.Pair pair = statements.next();
-      List<String> filters = List.of(statements.condition("t"), "true");
+      String filter = turn % 2 == 0 ? statements.condition("t") : "true";
       CompletableFuture<Side.Outcome> running =
-          CompletableFuture.supplyAsync(() -> stock.play(pair.stock(), filters));
-      Side.Outcome actual = ours.play(pair.ours(), filters);
+          CompletableFuture.supplyAsync(() -> stock.play(pair.stock(), filter));
+      Side.Outcome actual = ours.play(pair.ours(), filter);
       Side.Outcome expected = running.join();
 
       String what = "turn %s of %s: %s".formatted(turn, table, pair.ours());

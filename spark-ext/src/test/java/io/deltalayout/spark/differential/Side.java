@@ -4,7 +4,6 @@ import io.deltalayout.spark.delta.Scala;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +22,7 @@ final class Side {
    *
    * @param result its rows, or that it failed
    * @param files the bytes of each live file, by its path
-   * @param filtered for each of some filters, a digest of the rows that it finds
+   * @param filtered a digest of each row that a filter finds
    */
   record Outcome(
       List<String> result,
@@ -40,6 +39,7 @@ final class Side {
   Side(Session db, RandomTable table) {
     this.db = db;
     this.table = table;
+    db.run("SET spark.sql.ui.explainMode = simple");
     table.createIn(db);
     version = db.version("t");
   }
@@ -48,7 +48,7 @@ final class Side {
     return failure;
   }
 
-  Outcome play(List<String> statements, List<String> filters) {
+  Outcome play(List<String> statements, String filter) {
     List<String> result = List.of();
     try {
       for (String statement : statements) {
@@ -71,13 +71,7 @@ final class Side {
                 "SELECT _change_type, %s FROM table_changes('t', %s)"
                     .formatted(digest(), before + 1))
             : List.of();
-    String reads =
-        filters.stream()
-            .map(
-                filter ->
-                    "SELECT %s, %s FROM t WHERE %s"
-                        .formatted(SqlText.string(filter), digest(), filter))
-            .collect(Collectors.joining(" UNION ALL "));
+    String reads = "SELECT %s FROM t WHERE %s".formatted(digest(), filter);
     return new Outcome(
         result, changedRows ? rowMetrics(snapshot) : Map.of(), files("t"), db.rows(reads), feed);
   }

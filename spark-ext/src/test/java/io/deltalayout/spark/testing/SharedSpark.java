@@ -4,6 +4,7 @@ import io.delta.sql.DeltaSparkSessionExtension;
 import io.deltalayout.spark.LayoutCatalog;
 import io.deltalayout.spark.LayoutExtensions;
 import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
@@ -17,6 +18,18 @@ public final class SharedSpark {
       Utils.createTempDir(System.getProperty("java.io.tmpdir"), "warehouse").toPath();
   static final SparkSession LAYOUT = start(LayoutCatalog.class, new LayoutExtensions());
   static final SparkSession STOCK = start(DeltaCatalog.class, new DeltaSparkSessionExtension());
+
+  static {
+    // Spark compresses each of Hadoop's thousand defaults on its own, for every scan and write.
+    Configuration hadoop = LAYOUT.sparkContext().hadoopConfiguration();
+    hadoop
+        .getValByRegex(
+            "^(yarn|mapreduce|ipc|ha|dfs|net|nfs|ftp|adl|seq|tfile|hadoop\\.(security|http|registry|zk|ssl)|fs\\.(s3a|azure|adl|ftp|viewfs))\\.")
+        .keySet()
+        .stream()
+        .filter(key -> hadoop.getPropertySources(key)[0].endsWith("-default.xml"))
+        .forEach(hadoop::unset);
+  }
 
   private SharedSpark() {}
 
