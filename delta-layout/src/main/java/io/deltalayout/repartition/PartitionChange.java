@@ -6,6 +6,7 @@ import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Partitioning;
 import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,11 +28,36 @@ public record PartitionChange(TableInfo table, Partitioning target, boolean rest
     } else if (table.get(LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false)) {
       return Optional.of(unsetFirst(LayoutProperty.REQUIRE_PARTITION_FILTER));
     }
+    if (hasChangeFeed()
+        && dropsAStoredColumn()
+        && !table
+            .properties()
+            .getOrDefault("delta.columnMapping.mode", "none")
+            .equalsIgnoreCase("none")) {
+      return Optional.of(
+          "that drops a stored time column, which Delta refuses beside column mapping and a change feed, so set delta.enableChangeDataFeed to false for the change");
+    }
     return table.get(LayoutProperty.ZORDER_BY).orElse(List.of()).stream()
         .flatMap(path -> table.schema().find(path).stream())
         .filter(target.columns()::contains)
         .findFirst()
         .map(column -> "%s is in layout.zorderBy, so take it out first".formatted(column.name()));
+  }
+
+  private boolean hasChangeFeed() {
+    return Boolean.parseBoolean(table.properties().get("delta.enableChangeDataFeed"));
+  }
+
+  /** Those of ingestion time stay as ordinary columns when no transform follows. */
+  private boolean dropsAStoredColumn() {
+    List<String> kept = target.time().map(TimePartitioning::storedColumns).orElse(List.of());
+    boolean allStay = table.partitioning().isByIngestion() && target.time().isEmpty();
+    return !allStay
+        && table
+            .partitioning()
+            .time()
+            .filter(time -> !kept.containsAll(time.storedColumns()))
+            .isPresent();
   }
 
   private static String unsetFirst(LayoutProperty<?> property) {
@@ -53,7 +79,7 @@ public record PartitionChange(TableInfo table, Partitioning target, boolean rest
                 .formatted(from.transform(), to.transform()));
       }
     }
-    if (Boolean.parseBoolean(table.properties().get("delta.enableChangeDataFeed"))) {
+    if (hasChangeFeed()) {
       return Optional.of(
           "its change feed is on, and could afterwards be read only from the change onwards");
     }

@@ -128,4 +128,12 @@ class AfterRepartitionTest {
     assertThatThrownBy(() -> old.updateExpr("id = 1", Map.of("id", "2")))
         .hasStackTraceContaining("Make it again");
   }
+
+  @Test
+  void aChangeThatDeltaWouldRefuseAtItsCommitIsRefusedFirst() {
+    db.run(
+        "CREATE TABLE t (id INT, ts TIMESTAMP) USING delta PARTITIONED BY (days(ts)) TBLPROPERTIES (delta.enableChangeDataFeed = true, delta.columnMapping.mode = 'name')");
+    db.assertRefuses("ALTER TABLE t NOT PARTITIONED FORCE")
+        .hasMessageContaining("set delta.enableChangeDataFeed to false");
+  }
 }

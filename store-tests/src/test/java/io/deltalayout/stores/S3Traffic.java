@@ -46,7 +46,8 @@ public final class S3Traffic implements ExecutionInterceptor {
 
   @Override
   public void beforeTransmission(Context.BeforeTransmission context, ExecutionAttributes unused) {
-    if (context.request() instanceof CopyObjectRequest copy) {
+    if (context.request() instanceof CopyObjectRequest copy
+        && copy.destinationKey().endsWith(".c000.parquet")) {
       taggingDirective = String.valueOf(copy.taggingDirectiveAsString());
     }
     if (refusesCopies && name(context.request()).contains("Copy")) {

@@ -58,7 +58,10 @@ class AgainstStockTest {
       }
       assertSameRows(actual.filtered(), expected.filtered(), "rows, " + what);
       assertSameRows(actual.feed(), expected.feed(), "change feed, " + what);
-      assertNoDearer(files, actual.files(), expected.files(), fileCost, what);
+      // Stock has no statement that changes the partitioning, and ours must cut files for it.
+      if (!pair.stock().isEmpty()) {
+        assertNoDearer(files, actual.files(), expected.files(), fileCost, what);
+      }
       files = actual.files();
     }
     assertSameRows(

@@ -44,8 +44,12 @@ record RandomStatements(Dice dice, RandomTable table) {
   /** There and back, which changes no row. */
   private Pair repartition() {
     String back = table.isPartitioned() ? "PARTITIONED BY (p)" : "NOT PARTITIONED";
-    String there =
-        dice.pick("PARTITIONED BY (k)", "PARTITIONED BY (months(ts))", "NOT PARTITIONED");
+    // Delta would not let such a table drop its stored time column again.
+    String byTime =
+        table.has("ChangeDataFeed") && table.has("columnMapping")
+            ? "PARTITIONED BY (k)"
+            : "PARTITIONED BY (months(ts))";
+    String there = dice.pick("PARTITIONED BY (k)", byTime, "NOT PARTITIONED");
     return new Pair(
         Stream.of(there, back).map("ALTER TABLE t %s FORCE"::formatted).toList(), List.of(), false);
   }
