@@ -28,9 +28,17 @@ record RandomStatements(Dice dice, RandomTable table) {
                   "INSERT INTO t TABLE s",
                   "INSERT INTO t SELECT * FROM s WHERE p IS NOT NULL",
                   "INSERT INTO t REPLACE WHERE p IS NOT NULL SELECT * FROM s WHERE p IS NOT NULL"));
-      case 9 -> table.isPartitioned() && dice.oneIn(2) ? copy() : repartition();
+      case 9 ->
+          table.isPartitioned() && dice.oneIn(2) && overwriteStandsForACopy()
+              ? copy()
+              : repartition();
       default -> maintenance();
     };
+  }
+
+  /** Stock's rewrites pad a CHAR partition's value, and its overwrite then misses those rows. */
+  private boolean overwriteStandsForACopy() {
+    return !table.fields().get(2).definition().startsWith("CHAR");
   }
 
   private Pair copy() {
