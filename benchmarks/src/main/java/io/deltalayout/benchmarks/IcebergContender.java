@@ -1,6 +1,6 @@
 package io.deltalayout.benchmarks;
 
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.function.Function;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions;

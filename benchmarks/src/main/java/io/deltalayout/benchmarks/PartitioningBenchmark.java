@@ -1,7 +1,7 @@
 package io.deltalayout.benchmarks;
 
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.TableRef;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;

@@ -3,13 +3,13 @@ package io.deltalayout.benchmarks;
 import static org.apache.spark.sql.functions.expr;
 
 import io.deltalayout.cluster.TimeRange;
-import io.deltalayout.spark.delta.LiveFile;
-import io.deltalayout.spark.delta.LiveFiles;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -187,7 +187,7 @@ public final class YearBenchmark {
   private static Week measure(SparkSession spark, Path folder, int days, Week before) {
     TableRef table = TableRef.at(spark, folder.toString());
     Snapshot snapshot = table.snapshot();
-    Column time = table.describe(snapshot).schema().find("scheduled_at").orElseThrow();
+    TableColumn time = table.describe(snapshot).schema().find("scheduled_at").orElseThrow();
     StatsReader reader = new StatsReader(List.of(time));
     List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, List.of());
     double scanned = 0;

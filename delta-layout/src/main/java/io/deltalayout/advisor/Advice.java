@@ -4,7 +4,7 @@ import io.deltalayout.advisor.survey.Growth;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.advisor.workload.Workload;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import java.util.OptionalLong;
  * @param notes what the estimates assume, and where statistics were missing
  */
 public record Advice(
-    TableInfo table,
+    TableState table,
     long totalFiles,
     long totalBytes,
     OptionalLong totalRows,
@@ -33,7 +33,7 @@ public record Advice(
     Optional<Growth> growth,
     Workload workload,
     List<String> notes,
-    Distributions distributions) {
+    Histograms distributions) {
 
   /** The worst finding first, and among equals the most bytes. */
   public static final Comparator<Advice> MOST_PRESSING_FIRST =

@@ -17,8 +17,8 @@ import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.advisor.workload.Workload;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.TableColumn;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Judges a table's layout. It changes nothing. */
 public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
-  private static final List<Rule> RULES =
+  private static final List<AdviceRule> RULES =
       List.of(
           new SmallTablePartitioned(),
           new SmallPartitions(),
@@ -53,8 +53,8 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
    */
   public Advice advise(Subject subject, Workload workload) {
     Assessment facts = assess(subject, workload);
-    Map<String, Rule.Problem> problems = new LinkedHashMap<>();
-    for (Rule rule : RULES) {
+    Map<String, AdviceRule.Problem> problems = new LinkedHashMap<>();
+    for (AdviceRule rule : RULES) {
       if (!facts.ignores(rule.name())) {
         rule.check(facts).ifPresent(problem -> problems.put(rule.name(), problem));
       }
@@ -62,7 +62,7 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
     Recommendation plan =
         new Recommendation(
             facts,
-            problems.values().stream().map(Rule.Problem::remedy).collect(Collectors.toSet()),
+            problems.values().stream().map(AdviceRule.Problem::remedy).collect(Collectors.toSet()),
             subject.sqlName(),
             dialect,
             subject.history());
@@ -85,7 +85,7 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
         facts.growth(),
         workload,
         Notes.of(facts, subject.caveats(), !findings.isEmpty()),
-        Distributions.of(facts));
+        Histograms.of(facts));
   }
 
   private Assessment assess(Subject subject, Workload workload) {
@@ -93,12 +93,12 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
     WhatIf whatIf =
         new WhatIf(subject.survey(), workload, growth, thresholds.share(Threshold.UNORDERED_SHARE));
     // Overlap in time may be the mark of a Z-order on other columns, which only history shows.
-    List<Column> clusteredBy = subject.clusteredBy(whatIf.orderIsLost());
+    List<TableColumn> clusteredBy = subject.clusteredBy(whatIf.orderIsLost());
     return new Assessment(subject.survey(), thresholds, workload, growth, whatIf, clusteredBy);
   }
 
   private static Finding finding(
-      String rule, Rule.Problem problem, Recommendation plan, boolean tiny) {
+      String rule, AdviceRule.Problem problem, Recommendation plan, boolean tiny) {
     return new Finding(
         rule,
         tiny ? Severity.INFO : problem.severity(),
@@ -114,7 +114,7 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
     }
     Set<Layout> layouts = new LinkedHashSet<>(List.of(Layout.clustered(facts.partitioning())));
     if (!facts.table().hasLiquidClustering()) {
-      layouts.add(Layout.clustered(Partitioning.NONE));
+      layouts.add(Layout.clustered(PartitionScheme.NONE));
       whatIf.timePartitionings().forEach(unit -> layouts.add(Layout.clustered(unit)));
       layouts.addAll(whatIf.zOrders(recommended.partitioning()));
       layouts.add(recommended);

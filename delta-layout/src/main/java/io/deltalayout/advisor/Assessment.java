@@ -6,10 +6,10 @@ import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.advisor.workload.Workload;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.table.Partitioning;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,13 +26,13 @@ public record Assessment(
     Workload workload,
     Optional<Growth> growth,
     WhatIf whatIf,
-    List<Column> clusteredBy) {
+    List<TableColumn> clusteredBy) {
 
-  public TableInfo table() {
+  public TableState table() {
     return survey.table();
   }
 
-  public Partitioning partitioning() {
+  public PartitionScheme partitioning() {
     return table().partitioning();
   }
 
@@ -53,19 +53,19 @@ public record Assessment(
         && survey.files().size() < limit(Threshold.TINY_TABLE_FILES);
   }
 
-  public Estimate clustered(Partitioning partitioning) {
+  public Estimate clustered(PartitionScheme partitioning) {
     return whatIf.estimate(Layout.clustered(partitioning));
   }
 
   /** The time units whose partitions would be large enough, from the finest. */
-  public Stream<Partitioning> unitsLargeEnough() {
+  public Stream<PartitionScheme> unitsLargeEnough() {
     return whatIf.timePartitionings().stream()
         .filter(
             unit -> clustered(unit).medianPartitionBytes() >= limit(Threshold.MIN_PARTITION_SIZE));
   }
 
   /** The finest time unit whose partitions would be neither too small nor too many. */
-  public Optional<Partitioning> bestUnit() {
+  public Optional<PartitionScheme> bestUnit() {
     return unitsLargeEnough()
         .filter(
             unit ->

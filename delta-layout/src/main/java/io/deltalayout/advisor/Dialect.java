@@ -1,9 +1,9 @@
 package io.deltalayout.advisor;
 
 import io.deltalayout.advisor.whatif.Layout;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableColumn;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -12,8 +12,8 @@ public enum Dialect {
   /** Spark with Delta Layout's extension. */
   DELTA_LAYOUT {
     @Override
-    String repartition(String table, Partitioning from, Layout to) {
-      Partitioning target = to.partitioning();
+    String repartition(String table, PartitionScheme from, Layout to) {
+      PartitionScheme target = to.partitioning();
       return target.isPartitioned()
           ? "ALTER TABLE %s PARTITIONED BY (%s)"
               .formatted(table, String.join(", ", target.sqlItems()))
@@ -29,7 +29,7 @@ public enum Dialect {
   /** Databricks, where partitioning changes in place only to liquid clustering. */
   DATABRICKS {
     @Override
-    String repartition(String table, Partitioning from, Layout to) {
+    String repartition(String table, PartitionScheme from, Layout to) {
       return "ALTER TABLE %s %sCLUSTER BY (%s)"
           .formatted(
               table,
@@ -43,20 +43,20 @@ public enum Dialect {
     }
   };
 
-  abstract String repartition(String table, Partitioning from, Layout to);
+  abstract String repartition(String table, PartitionScheme from, Layout to);
 
   abstract String recomputeStatistics(String table);
 
-  static String optimize(String table, List<Column> zOrder) {
+  static String optimize(String table, List<TableColumn> zOrder) {
     return "OPTIMIZE " + table + (zOrder.isEmpty() ? "" : " ZORDER BY (" + names(zOrder) + ")");
   }
 
-  static String keepStatisticsOf(String table, List<Column> columns) {
+  static String keepStatisticsOf(String table, List<TableColumn> columns) {
     return "ALTER TABLE %s SET TBLPROPERTIES ('%s' = %s)"
         .formatted(table, StatisticsColumns.LISTED, SqlText.string(names(columns)));
   }
 
-  private static String names(List<Column> columns) {
-    return columns.stream().map(Column::sqlName).collect(Collectors.joining(", "));
+  private static String names(List<TableColumn> columns) {
+    return columns.stream().map(TableColumn::sqlName).collect(Collectors.joining(", "));
   }
 }

@@ -4,7 +4,7 @@ import io.deltalayout.advisor.survey.Growth;
 import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +24,7 @@ final class Notes {
     if (whatIf.time().isEmpty()) {
       notes.add("No time column has statistics, so time units go by when the files arrived.");
     }
-    for (Column column : whatIf.filteredColumns()) {
+    for (TableColumn column : whatIf.filteredColumns()) {
       double missing = whatIf.spreads().of(column).missingShare();
       if (missing > 0) {
         notes.add(

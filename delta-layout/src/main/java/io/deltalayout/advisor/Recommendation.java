@@ -1,6 +1,6 @@
 package io.deltalayout.advisor;
 
-import io.deltalayout.advisor.Rule.Remedy;
+import io.deltalayout.advisor.AdviceRule.Remedy;
 import io.deltalayout.advisor.rules.MissingStatistics;
 import io.deltalayout.advisor.rules.SmallTablePartitioned;
 import io.deltalayout.advisor.survey.ColumnSpread;
@@ -9,11 +9,11 @@ import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.advisor.whatif.TimeOrder;
 import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.log.History;
-import io.deltalayout.repartition.PartitionChange;
+import io.deltalayout.plan.repartition.PartitionChange;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -92,7 +92,7 @@ final class Recommendation {
   private Optional<Layout> repartition(History history) {
     Layout target =
         dialect == Dialect.DATABRICKS ? liquidLayout() : usualLayout(bestPartitioning());
-    Partitioning partitioning = target.partitioning();
+    PartitionScheme partitioning = target.partitioning();
     if (partitioning.isPartitioned() && partitioning.equals(facts.partitioning())) {
       whyNoRepartition = " No other time unit would do better.";
       return Optional.empty();
@@ -121,7 +121,7 @@ final class Recommendation {
   /** Clusters by time, and by whatever the table was partitioned by. */
   private Layout liquidLayout() {
     return new Layout(
-        Partitioning.NONE,
+        PartitionScheme.NONE,
         Stream.concat(
                 facts.whatIf().time().map(ColumnSpread::column).stream(),
                 facts.partitioning().columns().stream())
@@ -130,7 +130,7 @@ final class Recommendation {
             .toList());
   }
 
-  private Partitioning bestPartitioning() {
+  private PartitionScheme bestPartitioning() {
     boolean small =
         facts.survey().bytes() < facts.limit(Threshold.MIN_TABLE_SIZE)
             && !facts.ignores(SmallTablePartitioned.NAME);
@@ -138,10 +138,10 @@ final class Recommendation {
     return facts
         .bestUnit()
         .filter(unit -> !small && (!unit.isByIngestion() || facts.partitioning().isByIngestion()))
-        .orElse(Partitioning.NONE);
+        .orElse(PartitionScheme.NONE);
   }
 
-  private String consequences(Partitioning target) {
+  private String consequences(PartitionScheme target) {
     if (dialect == Dialect.DATABRICKS) {
       String runtime =
           facts.partitioning().isPartitioned() ? " needs Databricks Runtime 18.1, and" : "";
@@ -160,8 +160,8 @@ final class Recommendation {
   }
 
   /** The order that the table is kept in already, if it has one, or else arrival. */
-  private Layout usualLayout(Partitioning partitioning) {
-    List<Column> kept =
+  private Layout usualLayout(PartitionScheme partitioning) {
+    List<TableColumn> kept =
         facts.clusteredBy().stream()
             .filter(
                 column ->
@@ -189,23 +189,23 @@ final class Recommendation {
   }
 
   /** OPTIMIZE refuses to Z-order by a column that the table keeps no statistics for. */
-  private boolean hasStatistics(Column column) {
-    List<Column> covered = StatisticsColumns.of(facts.table());
+  private boolean hasStatistics(TableColumn column) {
+    List<TableColumn> covered = StatisticsColumns.of(facts.table());
     return covered.contains(column)
         || needs.contains(Remedy.COLLECT_STATISTICS)
         || covered.equals(facts.table().dataColumns());
   }
 
-  private Column timeColumn() {
+  private TableColumn timeColumn() {
     return facts.whatIf().time().orElseThrow().column();
   }
 
   private void collectStatistics() {
-    List<Column> covered = StatisticsColumns.of(facts.table());
-    List<Column> lacking =
+    List<TableColumn> covered = StatisticsColumns.of(facts.table());
+    List<TableColumn> lacking =
         MissingStatistics.lacking(facts).stream().map(ColumnSpread::column).toList();
     if (!covered.containsAll(lacking)) {
-      List<Column> wanted =
+      List<TableColumn> wanted =
           Stream.concat(covered.stream().filter(WhatIf::canSkipBy), lacking.stream())
               .distinct()
               .toList();
@@ -233,7 +233,8 @@ final class Recommendation {
         dialect == Dialect.DELTA_LAYOUT
             && facts.whatIf().order().filter(TimeOrder::isKnownToOptimize).isPresent();
     boolean namesTime = restores && layout.zOrder().isEmpty() && !findsTime;
-    List<Column> order = isLiquid ? List.of() : namesTime ? List.of(timeColumn()) : layout.zOrder();
+    List<TableColumn> order =
+        isLiquid ? List.of() : namesTime ? List.of(timeColumn()) : layout.zOrder();
     add(
         Dialect.optimize(table, order),
         "Leaves about %s, of which a query reads %s instead of %s."

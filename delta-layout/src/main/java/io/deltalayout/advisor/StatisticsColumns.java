@@ -1,8 +1,8 @@
 package io.deltalayout.advisor;
 
-import io.deltalayout.table.Column;
 import io.deltalayout.table.SqlText;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,7 +13,7 @@ final class StatisticsColumns {
 
   private StatisticsColumns() {}
 
-  static List<Column> of(TableInfo table) {
+  static List<TableColumn> of(TableState table) {
     String listed = table.properties().get(LISTED);
     if (listed == null) {
       int count = Integer.parseInt(table.properties().getOrDefault(COUNTED, "32").strip());
@@ -26,7 +26,7 @@ final class StatisticsColumns {
   }
 
   /** A listed struct stands for all of its fields. */
-  private static boolean holds(List<String> listed, Column column) {
+  private static boolean holds(List<String> listed, TableColumn column) {
     return listed.size() <= column.path().size()
         && IntStream.range(0, listed.size())
             .allMatch(i -> listed.get(i).equalsIgnoreCase(column.path().get(i)));

@@ -5,10 +5,10 @@ import io.deltalayout.cluster.FileTags;
 import io.deltalayout.log.History;
 import io.deltalayout.log.LogHistory;
 import io.deltalayout.log.TableLog;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.SqlText;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +25,7 @@ public record Subject(
     Survey survey,
     History history,
     String sqlName,
-    List<Column> liquidColumns,
+    List<TableColumn> liquidColumns,
     List<String> caveats) {
 
   /**
@@ -47,12 +47,12 @@ public record Subject(
   }
 
   /** The columns of liquid clustering, of {@code layout.zorderBy}, or else of the last Z-order. */
-  List<Column> clusteredBy(boolean askHistory) {
-    TableInfo table = survey.table();
+  List<TableColumn> clusteredBy(boolean askHistory) {
+    TableState table = survey.table();
     if (table.hasLiquidClustering()) {
       return liquidColumns;
     }
-    List<Column> tagged = FileTags.zorderColumns(table, survey.sampledFiles());
+    List<TableColumn> tagged = FileTags.zorderColumns(table, survey.sampledFiles());
     if (!tagged.isEmpty() && table.get(LayoutProperty.ZORDER_BY).isEmpty()) {
       return tagged;
     }

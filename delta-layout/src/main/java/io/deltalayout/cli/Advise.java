@@ -15,7 +15,7 @@ import io.deltalayout.log.TableFinder;
 import io.deltalayout.log.TableLog;
 import io.deltalayout.report.Report;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableState;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -197,7 +197,7 @@ public final class Advise implements Callable<Integer> {
           failures,
           () -> {
             Subject subject = read(table, hadoop);
-            TableInfo info = subject.survey().table();
+            TableState info = subject.survey().table();
             advice.add(
                 advisor.advise(
                     subject, tables.size() == 1 ? workload.ofLone(info) : workload.of(info)));

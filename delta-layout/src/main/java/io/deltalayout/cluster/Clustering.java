@@ -2,7 +2,7 @@ package io.deltalayout.cluster;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableState;
 
 /** Says whether a table's layout is ours to keep, or stock Delta's. */
 public final class Clustering {
@@ -16,7 +16,7 @@ public final class Clustering {
    *
    * @param enabledSetting the session's value of {@link #ENABLED_SETTING}
    */
-  public static boolean appliesTo(TableInfo table, String enabledSetting) {
+  public static boolean appliesTo(TableState table, String enabledSetting) {
     String setting = enabledSetting.strip();
     if (!setting.equalsIgnoreCase("true") && !setting.equalsIgnoreCase("false")) {
       throw new LayoutException(
@@ -25,7 +25,7 @@ public final class Clustering {
     return Boolean.parseBoolean(setting) && appliesTo(table);
   }
 
-  public static boolean appliesTo(TableInfo table) {
+  public static boolean appliesTo(TableState table) {
     return !table.hasLiquidClustering() && table.get(LayoutProperty.CLUSTERING).orElse(true);
   }
 }

@@ -2,7 +2,7 @@ package io.deltalayout.cluster;
 
 import io.deltalayout.parquet.RowOrder;
 import io.deltalayout.parquet.Shape;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param leastRowGroupRows as the files to be rewritten show it, or else 0
  */
 public record CurveSpec(
-    List<Column> keys,
+    List<TableColumn> keys,
     boolean timed,
     int filesPerSlice,
     @Nullable Long lateBefore,

@@ -4,7 +4,7 @@ import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.StatsReader;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableState;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -29,7 +29,8 @@ public record FileSizes(long targetBytes, long smallBelowBytes, double maxDelete
    *
    * @param sessionMaxBytes Delta's {@code optimize.maxFileSize}, if the user set it
    */
-  public static long targetBytes(TableInfo table, long tableBytes, Optional<Long> sessionMaxBytes) {
+  public static long targetBytes(
+      TableState table, long tableBytes, Optional<Long> sessionMaxBytes) {
     long bySize = Math.max(256 * ByteSize.MB, tableBytes / FILES_IN_A_LARGE_TABLE);
     return table
         .get(LayoutProperty.TARGET_FILE_SIZE)
@@ -41,12 +42,12 @@ public record FileSizes(long targetBytes, long smallBelowBytes, double maxDelete
     return Math.max(1, (long) Math.ceil((double) bytes / targetBytes));
   }
 
-  boolean hasManyDeletedRows(DataFile file) {
+  public boolean hasManyDeletedRows(DataFile file) {
     return deletedShare(file) > maxDeletedShare;
   }
 
   /** About what the file would take without its deleted rows. */
-  static long liveBytes(DataFile file) {
+  public static long liveBytes(DataFile file) {
     return file.bytes() - (long) (file.bytes() * deletedShare(file));
   }
 

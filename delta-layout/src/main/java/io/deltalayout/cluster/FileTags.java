@@ -1,9 +1,9 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.SqlText;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -107,7 +107,7 @@ public final class FileTags {
   }
 
   /** The same file, known to be in a Z-order whose columns are not known. */
-  static DataFile asZOrdered(DataFile file) {
+  public static DataFile asZOrdered(DataFile file) {
     Map<String, String> tags = new HashMap<>(file.tags());
     tags.put(ZORDER_BY, ANOTHER_WRITERS);
     return new DataFile(
@@ -121,24 +121,24 @@ public final class FileTags {
   }
 
   /** Whether a rewrite of ours or Databricks' has given the file its ingestion time. */
-  static boolean hasIngestionSpan(DataFile file) {
+  public static boolean hasIngestionSpan(DataFile file) {
     return file.tags().containsKey(MIN_INSERTION_TIME);
   }
 
   /** Holds for files that are Z-ordered by exactly these columns, named in any order. */
-  public static Predicate<DataFile> zorderedBy(List<Column> columns) {
+  public static Predicate<DataFile> zorderedBy(List<TableColumn> columns) {
     String names = names(columns);
     return file -> names.equals(file.tags().get(ZORDER_BY));
   }
 
   /** Holds for files that were cut into slices of this column's time. */
-  static Predicate<DataFile> slicedBy(Column time) {
+  static Predicate<DataFile> slicedBy(TableColumn time) {
     String name = names(List.of(time));
     return file -> name.equals(file.tags().get(TIME_COLUMN));
   }
 
   /** The columns of the table that any of these files is Z-ordered by. */
-  public static List<Column> zorderColumns(TableInfo table, List<DataFile> files) {
+  public static List<TableColumn> zorderColumns(TableState table, List<DataFile> files) {
     List<String> lists =
         files.stream()
             .filter(FileTags::isZOrdered)
@@ -151,7 +151,7 @@ public final class FileTags {
   }
 
   /** Physical names, so that renaming a column disturbs nothing. */
-  private static String names(List<Column> columns) {
+  private static String names(List<TableColumn> columns) {
     return columns.stream()
         .map(
             c ->

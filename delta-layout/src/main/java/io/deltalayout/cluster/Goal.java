@@ -1,11 +1,11 @@
 package io.deltalayout.cluster;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  *
  * @param zorderBy with the time column, if there is one; empty for a plain OPTIMIZE
  */
-public record Goal(Optional<Column> time, List<Column> zorderBy, FileSizes sizes, Effort effort) {
+public record Goal(
+    Optional<TableColumn> time, List<TableColumn> zorderBy, FileSizes sizes, Effort effort) {
   public Goal {
     zorderBy = List.copyOf(zorderBy);
   }
@@ -28,15 +29,19 @@ public record Goal(Optional<Column> time, List<Column> zorderBy, FileSizes sizes
    * @throws LayoutException if a table property names a column that cannot serve
    */
   public static Goal of(
-      TableInfo table, List<DataFile> files, List<Column> named, FileSizes sizes, Effort effort) {
-    List<Column> columns = named.isEmpty() ? declaredZOrder(table) : named;
-    Optional<Column> time =
+      TableState table,
+      List<DataFile> files,
+      List<TableColumn> named,
+      FileSizes sizes,
+      Effort effort) {
+    List<TableColumn> columns = named.isEmpty() ? declaredZOrder(table) : named;
+    Optional<TableColumn> time =
         table
             .get(LayoutProperty.TIME_COLUMN)
             .map(path -> declared(table, LayoutProperty.TIME_COLUMN, path, TimeColumn::canBe))
             .filter(table.dataColumns()::contains)
             .or(() -> TimeColumn.detect(columns.isEmpty() ? table.dataColumns() : columns, files));
-    List<Column> zorderBy =
+    List<TableColumn> zorderBy =
         columns.isEmpty()
             ? columns
             : Stream.concat(time.stream(), columns.stream()).distinct().toList();
@@ -44,22 +49,25 @@ public record Goal(Optional<Column> time, List<Column> zorderBy, FileSizes sizes
   }
 
   /** What {@code OPTIMIZE t} aims for in a session with default settings. */
-  public static Goal of(TableInfo table, List<DataFile> files) {
+  public static Goal of(TableState table, List<DataFile> files) {
     long bytes = files.stream().mapToLong(DataFile::bytes).sum();
     FileSizes sizes = FileSizes.of(FileSizes.targetBytes(table, bytes, Optional.empty()));
     return of(table, files, List.of(), sizes, Effort.NORMAL);
   }
 
-  private static List<Column> declaredZOrder(TableInfo table) {
-    Predicate<Column> canServe =
-        column -> column.type() != ColumnType.OTHER && table.dataColumns().contains(column);
+  private static List<TableColumn> declaredZOrder(TableState table) {
+    Predicate<TableColumn> canServe =
+        column -> column.type() != ColumnKind.OTHER && table.dataColumns().contains(column);
     return table.get(LayoutProperty.ZORDER_BY).orElse(List.of()).stream()
         .map(path -> declared(table, LayoutProperty.ZORDER_BY, path, canServe))
         .toList();
   }
 
-  private static Column declared(
-      TableInfo table, LayoutProperty<?> property, List<String> path, Predicate<Column> canServe) {
+  private static TableColumn declared(
+      TableState table,
+      LayoutProperty<?> property,
+      List<String> path,
+      Predicate<TableColumn> canServe) {
     String needed =
         property.equals(LayoutProperty.TIME_COLUMN)
             ? "date, timestamp or integer column of the table"
@@ -80,7 +88,7 @@ public record Goal(Optional<Column> time, List<Column> zorderBy, FileSizes sizes
   }
 
   /** The columns that decide where a row goes, the time column first. */
-  public List<Column> keys() {
+  public List<TableColumn> keys() {
     return Stream.concat(time.stream(), zorderBy.stream()).distinct().toList();
   }
 
@@ -90,12 +98,12 @@ public record Goal(Optional<Column> time, List<Column> zorderBy, FileSizes sizes
     return others <= 0 ? 1 : others <= 2 ? 4 : 8;
   }
 
-  double sliceBytes() {
+  public double sliceBytes() {
     return (double) filesPerSlice() * (double) sizes.targetBytes();
   }
 
   /** Clocks differ and writers lag, so neighbours in time may overlap by this share. */
-  double slack() {
+  public double slack() {
     return zorderBy.size() == 1 ? 0 : 1.0 / 16;
   }
 }

@@ -1,11 +1,11 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnStats;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.FileStats;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.LoggedStats;
+import io.deltalayout.table.PartitionKey;
 import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,13 +32,13 @@ public record Overlap(
 
   private record Range(Value min, Value max) {}
 
-  public static Overlap of(Column column, List<DataFile> files) {
+  public static Overlap of(TableColumn column, List<DataFile> files) {
     StatsReader reader = new StatsReader(List.of(column));
-    Map<Partition, List<Range>> partitions = new HashMap<>();
+    Map<PartitionKey, List<Range>> partitions = new HashMap<>();
     long withoutStats = 0;
     for (DataFile file : files) {
       FileStats stats = reader.read(file);
-      ColumnStats bounds = stats.columns().get(0);
+      LoggedStats bounds = stats.columns().get(0);
       if (bounds.hasBounds() && bounds.min().get().compareTo(bounds.max().get()) <= 0) {
         partitions
             .computeIfAbsent(file.partition(), partition -> new ArrayList<>())

@@ -1,7 +1,7 @@
 package io.deltalayout.cluster;
 
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -25,11 +25,11 @@ public record RewriteGroup(Action action, List<DataFile> files, OptionalLong lat
     files = List.copyOf(files);
   }
 
-  static RewriteGroup of(Action action, List<DataFile> files) {
+  public static RewriteGroup of(Action action, List<DataFile> files) {
     return new RewriteGroup(action, files, OptionalLong.empty());
   }
 
-  public Partition partition() {
+  public PartitionKey partition() {
     return files.get(0).partition();
   }
 

@@ -2,7 +2,7 @@ package io.deltalayout.cluster;
 
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +28,8 @@ public final class Successors {
     long tinyBytes = 2 * EMPTY_COLUMN_BYTES * (columns + 1);
     long smallBytes = files.stream().mapToLong(DataFile::bytes).max().orElse(0) / 2;
     List<List<DataFile>> groups = new ArrayList<>();
-    Map<Partition, List<DataFile>> open = new HashMap<>();
-    Map<Partition, Long> openBytes = new HashMap<>();
+    Map<PartitionKey, List<DataFile>> open = new HashMap<>();
+    Map<PartitionKey, Long> openBytes = new HashMap<>();
     for (DataFile file : files.stream().sorted(FileTags.INGESTION_ORDER).toList()) {
       List<DataFile> group = open.get(file.partition());
       long bytes = openBytes.merge(file.partition(), file.bytes(), Long::sum);

@@ -1,12 +1,12 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.FileStats;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.StatsReader;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -28,12 +28,12 @@ public final class TimeColumn {
   private TimeColumn() {}
 
   /** The column that {@code layout.timeColumn} names, or else the one that the files show. */
-  public static Optional<Column> of(TableInfo table, List<DataFile> files) {
+  public static Optional<TableColumn> of(TableState table, List<DataFile> files) {
     return declared(table).or(() -> detect(table.dataColumns(), files));
   }
 
   /** Empty too if the property names no data column that {@link #canBe} one. */
-  public static Optional<Column> declared(TableInfo table) {
+  public static Optional<TableColumn> declared(TableState table) {
     return table
         .get(LayoutProperty.TIME_COLUMN)
         .flatMap(table.schema()::find)
@@ -41,14 +41,14 @@ public final class TimeColumn {
   }
 
   /** A rising id serves as well as a time, but is never detected. */
-  static boolean canBe(Column column) {
-    return column.type().isTime() || column.type() == ColumnType.INTEGER;
+  static boolean canBe(TableColumn column) {
+    return column.type().isTime() || column.type() == ColumnKind.INTEGER;
   }
 
   /** The date or timestamp among {@code columns} that best follows ingestion order, if any does. */
-  public static Optional<Column> detect(List<Column> columns, List<DataFile> files) {
-    List<Column> times = columns.stream().filter(column -> column.type().isTime()).toList();
-    for (Column time : times) {
+  public static Optional<TableColumn> detect(List<TableColumn> columns, List<DataFile> files) {
+    List<TableColumn> times = columns.stream().filter(column -> column.type().isTime()).toList();
+    for (TableColumn time : times) {
       if (files.stream().anyMatch(FileTags.slicedBy(time))) {
         return Optional.of(time);
       }
@@ -65,7 +65,7 @@ public final class TimeColumn {
           .computeIfAbsent(FileTags.generation(file).orElse(file.path()), key -> new ArrayList<>())
           .add(reader.read(file));
     }
-    Optional<Column> best = Optional.empty();
+    Optional<TableColumn> best = Optional.empty();
     double bestProgress = MIN_PROGRESS;
     for (int i = 0; i < times.size(); i++) {
       double progress = progress(arrivals.values(), i);

@@ -1,13 +1,13 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.ColumnStats;
+import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.Value;
 import java.util.Optional;
 
 /** The least and greatest time in some files, in the time column's own unit. */
 public record TimeRange(long min, long max) {
   /** Empty where statistics are missing or every time is NULL. */
-  public static Optional<TimeRange> of(ColumnStats stats) {
+  public static Optional<TimeRange> of(LoggedStats stats) {
     return stats.min().orElse(null) instanceof Value.Whole min
             && stats.max().orElse(null) instanceof Value.Whole max
             && min.value() <= max.value()
@@ -19,7 +19,7 @@ public record TimeRange(long min, long max) {
     return (double) max - (double) min;
   }
 
-  double middle() {
+  public double middle() {
     return (double) min + width() / 2;
   }
 
@@ -30,7 +30,7 @@ public record TimeRange(long min, long max) {
   /**
    * @param slack the share of the narrower range that the two may have in common all the same
    */
-  boolean overlaps(TimeRange other, double slack) {
+  public boolean overlaps(TimeRange other, double slack) {
     double common = (double) Math.min(max, other.max) - (double) Math.max(min, other.min);
     return min < other.max && other.min < max && common >= slack * Math.min(width(), other.width());
   }

@@ -1,12 +1,12 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.TableColumn;
 import java.time.LocalDate;
 import java.util.stream.LongStream;
 
 /** The UTC calendar in the unit of a time column's values. */
-enum TimeScale {
+public enum TimeScale {
   MICROSECONDS(86_400_000_000L),
   DAYS(1),
   /** A counter, such as an id, which has no calendar. */
@@ -21,7 +21,7 @@ enum TimeScale {
    *
    * @param roundness higher for a month's start than for a day's, and so on; 0 for no boundary
    */
-  record Boundary(long time, int roundness) {}
+  public record Boundary(long time, int roundness) {}
 
   private final long perDay;
 
@@ -29,18 +29,18 @@ enum TimeScale {
     this.perDay = perDay;
   }
 
-  static TimeScale of(Column time) {
-    return time.type() == ColumnType.DATE ? DAYS : time.type().isTime() ? MICROSECONDS : NUMBERS;
+  public static TimeScale of(TableColumn time) {
+    return time.type() == ColumnKind.DATE ? DAYS : time.type().isTime() ? MICROSECONDS : NUMBERS;
   }
 
-  double oneDay() {
+  public double oneDay() {
     return this == NUMBERS ? Double.POSITIVE_INFINITY : (double) perDay;
   }
 
   /**
    * The roundest time in {@code window}, and of equally round ones the nearest to {@code ideal}.
    */
-  Boundary roundest(TimeRange window, long ideal) {
+  public Boundary roundest(TimeRange window, long ideal) {
     Boundary best = new Boundary(ideal, 0);
     if (!isOnCalendar(ideal)) {
       return best;

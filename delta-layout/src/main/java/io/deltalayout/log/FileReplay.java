@@ -14,8 +14,8 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.FileStatus;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionKey;
+import io.deltalayout.table.PartitionScheme;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -55,7 +55,7 @@ final class FileReplay {
 
   private final Engine engine;
   private final SnapshotImpl snapshot;
-  private final Partitioning partitioning;
+  private final PartitionScheme partitioning;
   private final ZoneId zone;
   private final Path defaultRoot;
   private final Consumer<DataFile> consumer;
@@ -69,7 +69,7 @@ final class FileReplay {
       Engine engine,
       Path defaultRoot,
       SnapshotImpl snapshot,
-      Partitioning partitioning,
+      PartitionScheme partitioning,
       ZoneId zone,
       Consumer<DataFile> consumer) {
     this.engine = engine;
@@ -154,7 +154,7 @@ final class FileReplay {
         adds.field("modificationTime").getLong(row),
         partitioning.isPartitioned()
             ? partitioning.partitionOf(adds.texts("partitionValues", row), zone)
-            : Partition.NONE,
+            : PartitionKey.NONE,
         adds.stats(row),
         adds.deletionVector(row).map(DeletionVectorDescriptor::getCardinality).orElse(0L),
         adds.texts("tags", row));

@@ -9,9 +9,9 @@ import java.util.function.Predicate;
 @FunctionalInterface
 public interface History {
   /** The newest commit that passes the test. Older ones may stay unread. */
-  Optional<Commit> latest(Predicate<Commit> test);
+  Optional<LogEntry> latest(Predicate<LogEntry> test);
 
-  static History of(List<Commit> commits) {
-    return test -> commits.stream().filter(test).max(Comparator.comparingLong(Commit::version));
+  static History of(List<LogEntry> commits) {
+    return test -> commits.stream().filter(test).max(Comparator.comparingLong(LogEntry::version));
   }
 }

@@ -3,7 +3,7 @@ package io.deltalayout.log;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableState;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,17 +31,17 @@ public final class LogHistory implements History {
   /** Commits are read this many at a time, as an object store takes 20 ms or more to open one. */
   private static final int BATCH = 64;
 
-  private final TableInfo table;
+  private final TableState table;
   private final Configuration hadoop;
-  private final Map<Long, Commit> known = new ConcurrentHashMap<>();
+  private final Map<Long, LogEntry> known = new ConcurrentHashMap<>();
 
-  public LogHistory(TableInfo table, Configuration hadoop) {
+  public LogHistory(TableState table, Configuration hadoop) {
     this.table = table;
     this.hadoop = hadoop;
   }
 
   @Override
-  public Optional<Commit> latest(Predicate<Commit> test) {
+  public Optional<LogEntry> latest(Predicate<LogEntry> test) {
     try {
       Path log = new Path(table.location(), TableLog.FOLDER);
       FileSystem files = log.getFileSystem(hadoop);
@@ -54,7 +54,7 @@ public final class LogHistory implements History {
               .sorted(Comparator.reverseOrder())
               .toList();
       for (int from = 0; from < versions.size(); from += BATCH) {
-        Optional<Commit> found =
+        Optional<LogEntry> found =
             versions.subList(from, Math.min(from + BATCH, versions.size())).parallelStream()
                 .map(version -> known.computeIfAbsent(version, unused -> read(files, log, version)))
                 .filter(test)
@@ -69,7 +69,7 @@ public final class LogHistory implements History {
     }
   }
 
-  private static Commit read(FileSystem files, Path log, long version) {
+  private static LogEntry read(FileSystem files, Path log, long version) {
     Path file = new Path(log, String.format(Locale.ROOT, "%020d.json", version));
     try (InputStream bytes = files.open(file);
         JsonParser actions = JSON.createParser(bytes)) {
@@ -87,10 +87,10 @@ public final class LogHistory implements History {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Commit(version, "", Map.of());
+    return new LogEntry(version, "", Map.of());
   }
 
-  private static Commit commit(long version, JsonNode info) {
+  private static LogEntry commit(long version, JsonNode info) {
     Map<String, String> parameters = new HashMap<>();
     for (Map.Entry<String, JsonNode> entry : info.path("operationParameters").properties()) {
       JsonNode value = entry.getValue();
@@ -98,6 +98,6 @@ public final class LogHistory implements History {
         parameters.put(entry.getKey(), value.isValueNode() ? value.asText() : value.toString());
       }
     }
-    return new Commit(version, info.path("operation").asText(), parameters);
+    return new LogEntry(version, info.path("operation").asText(), parameters);
   }
 }

@@ -8,9 +8,9 @@ import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.tablefeatures.TableFeature;
 import io.deltalayout.LayoutException;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.HashSet;
@@ -31,10 +31,10 @@ public final class TableLog {
 
   private final Engine engine;
   private final SnapshotImpl snapshot;
-  private final TableInfo info;
+  private final TableState info;
   private final Configuration hadoop;
 
-  private TableLog(Engine engine, SnapshotImpl snapshot, TableInfo info, Configuration hadoop) {
+  private TableLog(Engine engine, SnapshotImpl snapshot, TableState info, Configuration hadoop) {
     this.hadoop = hadoop;
     this.engine = engine;
     this.snapshot = snapshot;
@@ -52,8 +52,8 @@ public final class TableLog {
       Engine engine = DefaultEngine.create(new LogFiles(hadoop));
       SnapshotImpl snapshot =
           (SnapshotImpl) Table.forPath(engine, location.toString()).getLatestSnapshot(engine);
-      TableInfo info =
-          TableInfo.of(
+      TableState info =
+          TableState.of(
               name,
               location.toString(),
               snapshot.getVersion(),
@@ -78,12 +78,12 @@ public final class TableLog {
     return declared;
   }
 
-  public TableInfo info() {
+  public TableState info() {
     return info;
   }
 
   /** The columns of liquid clustering, if the table has it. */
-  public List<Column> clusteringColumns() {
+  public List<TableColumn> clusteringColumns() {
     if (!info.hasLiquidClustering()) {
       return List.of();
     }

@@ -1,7 +1,8 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnStats;
+import io.deltalayout.stats.StatsFormat;
+import io.deltalayout.table.LoggedStats;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.Value;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -62,15 +63,15 @@ record EncodedChunk(
   }
 
   /** What Delta's log says of a file that is made of these chunks of one column. */
-  static ColumnStats summary(Column column, List<EncodedChunk> chunks) {
+  static LoggedStats summary(TableColumn column, List<EncodedChunk> chunks) {
     OptionalLong nulls = OptionalLong.of(chunks.stream().mapToLong(EncodedChunk::nullRows).sum());
     PrimitiveType type = chunks.get(0).column.getPrimitiveType();
     Statistics<?> all = Statistics.createStats(type);
     chunks.forEach(chunk -> chunk.pages.forEach(page -> all.mergeStatistics(page.statistics)));
     if (!StatsFormat.hasBounds(column) || !all.hasNonNullValue()) {
-      return new ColumnStats(Optional.empty(), Optional.empty(), nulls);
+      return new LoggedStats(Optional.empty(), Optional.empty(), nulls);
     }
-    return new ColumnStats(
+    return new LoggedStats(
         Optional.of(value(all.genericGetMin(), type)),
         Optional.of(value(all.genericGetMax(), type)),
         nulls);

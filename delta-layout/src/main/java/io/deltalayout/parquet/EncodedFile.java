@@ -1,6 +1,7 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.table.ColumnStats;
+import io.deltalayout.stats.StatsFormat;
+import io.deltalayout.table.LoggedStats;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +37,8 @@ record EncodedFile(FileSchema schema, List<Integer> rowCounts, List<List<Encoded
 
   private String statistics(StatsFormat format) {
     long rows = rowCounts.stream().mapToLong(count -> count).sum();
-    ColumnStats absent = new ColumnStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
-    List<ColumnStats> columns =
+    LoggedStats absent = new LoggedStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
+    List<LoggedStats> columns =
         format.columns().stream()
             .map(
                 column ->

@@ -1,8 +1,8 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.Schema;
+import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,17 +38,18 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
    * @param column the table's column that it is, or is part of if that is an array or a map
    * @param presentLevel the definition level from which {@code column} is not NULL
    */
-  record Leaf(int index, ColumnDescriptor descriptor, Column column, int presentLevel) {}
+  record Leaf(int index, ColumnDescriptor descriptor, TableColumn column, int presentLevel) {}
 
   /** Empty if a file holds a column that the table lacks, or holds one as another type. */
   static Optional<FileSchema> match(MessageType file, Schema table) {
-    Map<List<String>, Column> columns =
-        table.columns().stream().collect(Collectors.toMap(Column::physicalPath, column -> column));
+    Map<List<String>, TableColumn> columns =
+        table.columns().stream()
+            .collect(Collectors.toMap(TableColumn::physicalPath, column -> column));
     MessageType schema = new MessageType(file.getName(), converted(file, List.of(), columns));
     List<Leaf> leaves = new ArrayList<>();
     for (ColumnDescriptor descriptor : schema.getColumns()) {
       List<String> path = List.of(descriptor.getPath());
-      Optional<Column> column =
+      Optional<TableColumn> column =
           IntStream.rangeClosed(1, path.size())
               .mapToObj(length -> columns.get(path.subList(0, length)))
               .filter(Objects::nonNull)
@@ -69,23 +70,23 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
   }
 
   /** Empty for a column that was added after the files were written. */
-  Optional<Leaf> leafOf(Column column) {
+  Optional<Leaf> leafOf(TableColumn column) {
     return leaves.stream().filter(leaf -> leaf.column.equals(column)).findFirst();
   }
 
   private static List<Type> converted(
-      GroupType group, List<String> parent, Map<List<String>, Column> columns) {
+      GroupType group, List<String> parent, Map<List<String>, TableColumn> columns) {
     List<Type> fields = new ArrayList<>();
     for (Type field : group.getFields()) {
       List<String> path = Stream.concat(parent.stream(), Stream.of(field.getName())).toList();
-      Column column = columns.get(path);
+      TableColumn column = columns.get(path);
       if (!field.isPrimitive()) {
         GroupType struct = field.asGroupType();
         fields.add(
             column == null ? struct.withNewFields(converted(struct, path, columns)) : struct);
       } else if (field.asPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96
           && column != null
-          && column.type() == ColumnType.TIMESTAMP) {
+          && column.type() == ColumnKind.TIMESTAMP) {
         PrimitiveType micros =
             Types.primitive(PrimitiveTypeName.INT64, field.getRepetition())
                 .as(
@@ -100,11 +101,11 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
     return fields;
   }
 
-  private static boolean holds(ColumnDescriptor descriptor, Column column) {
-    Optional<ColumnType> stored = typeOf(descriptor.getPrimitiveType());
+  private static boolean holds(ColumnDescriptor descriptor, TableColumn column) {
+    Optional<ColumnKind> stored = typeOf(descriptor.getPrimitiveType());
     // A repeated field with no list around it is an old spelling, whose NULLs count differently.
     boolean nested = descriptor.getPath().length > column.physicalPath().size();
-    return column.type() == ColumnType.OTHER
+    return column.type() == ColumnKind.OTHER
         ? nested && stored.isPresent() && descriptor.getMaxDefinitionLevel() <= Byte.MAX_VALUE
         : !nested
             && descriptor.getMaxRepetitionLevel() == 0
@@ -112,29 +113,29 @@ record FileSchema(MessageType rewritten, List<Leaf> leaves) {
   }
 
   /** Empty for the types whose order or unit is not the plain one, such as unsigned integers. */
-  private static Optional<ColumnType> typeOf(PrimitiveType type) {
+  private static Optional<ColumnKind> typeOf(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     if (logical == null) {
       return Optional.of(
           switch (type.getPrimitiveTypeName()) {
-            case BOOLEAN -> ColumnType.BOOLEAN;
-            case INT32, INT64 -> ColumnType.INTEGER;
-            case FLOAT -> ColumnType.FLOAT;
-            case DOUBLE -> ColumnType.DOUBLE;
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> ColumnType.BINARY;
-            case INT96 -> ColumnType.OTHER;
+            case BOOLEAN -> ColumnKind.BOOLEAN;
+            case INT32, INT64 -> ColumnKind.INTEGER;
+            case FLOAT -> ColumnKind.FLOAT;
+            case DOUBLE -> ColumnKind.DOUBLE;
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> ColumnKind.BINARY;
+            case INT96 -> ColumnKind.OTHER;
           });
     } else if (logical instanceof StringLogicalTypeAnnotation) {
-      return Optional.of(ColumnType.STRING);
+      return Optional.of(ColumnKind.STRING);
     } else if (logical instanceof DecimalLogicalTypeAnnotation) {
-      return Optional.of(ColumnType.DECIMAL);
+      return Optional.of(ColumnKind.DECIMAL);
     } else if (logical instanceof DateLogicalTypeAnnotation) {
-      return Optional.of(ColumnType.DATE);
+      return Optional.of(ColumnKind.DATE);
     } else if (logical instanceof IntLogicalTypeAnnotation integer && integer.isSigned()) {
-      return Optional.of(ColumnType.INTEGER);
+      return Optional.of(ColumnKind.INTEGER);
     } else if (logical instanceof TimestampLogicalTypeAnnotation time
         && time.getUnit() == LogicalTypeAnnotation.TimeUnit.MICROS) {
-      return Optional.of(time.isAdjustedToUTC() ? ColumnType.TIMESTAMP : ColumnType.TIMESTAMP_NTZ);
+      return Optional.of(time.isAdjustedToUTC() ? ColumnKind.TIMESTAMP : ColumnKind.TIMESTAMP_NTZ);
     }
     return Optional.empty();
   }

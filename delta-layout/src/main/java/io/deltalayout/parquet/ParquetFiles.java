@@ -2,9 +2,9 @@ package io.deltalayout.parquet;
 
 import io.deltalayout.storage.Unreadable;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
+import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -136,7 +136,7 @@ public final class ParquetFiles {
             == FileMetaData.EncryptionType.UNENCRYPTED;
   }
 
-  public boolean holds(Column column) {
+  public boolean holds(TableColumn column) {
     return schema.leafOf(column).isPresent();
   }
 

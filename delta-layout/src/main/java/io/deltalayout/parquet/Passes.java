@@ -1,7 +1,7 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
@@ -24,13 +24,13 @@ final class Passes {
   private static final long BYTES_PER_PAGE = 256;
 
   private final ParquetFiles files;
-  private final List<Column> keys;
+  private final List<TableColumn> keys;
   private final Shape shape;
   private final long rows;
   private final List<ColumnSize> sizes;
   private long budgetBytes;
 
-  private Passes(ParquetFiles files, List<Column> keys, Shape shape) {
+  private Passes(ParquetFiles files, List<TableColumn> keys, Shape shape) {
     this.files = files;
     this.keys = keys;
     this.shape = shape;
@@ -40,7 +40,7 @@ final class Passes {
 
   /** Claims the memory for as few passes as it can; empty if even the most need too much. */
   static Optional<Passes> reserve(
-      ParquetFiles files, List<Column> keys, Shape shape, Workspace workspace) {
+      ParquetFiles files, List<TableColumn> keys, Shape shape, Workspace workspace) {
     Passes passes = new Passes(files, keys, shape);
     long pages = 2 * (files.rows() / shape.pageRows() + 1) * files.schema().leaves().size();
     for (int most = 1; most <= MOST && files.rows() < MAX_ARRAY; most++) {
@@ -83,7 +83,7 @@ final class Passes {
   private long orderingBytes(int passes) {
     long decoded = Integer.BYTES * rows / passes;
     long held = 0;
-    for (Column key : keys) {
+    for (TableColumn key : keys) {
       Optional<ColumnSize> room = files.schema().leafOf(key).map(leaf -> room(leaf, passes));
       if (room.filter(Passes::exceedsArrays).isPresent()) {
         return IMPOSSIBLE;

@@ -1,7 +1,7 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +15,11 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 public final class Reorderer {
 
   private final ParquetFiles files;
-  private final TableFormat format;
+  private final FileRecipe format;
   private final Shape shape;
   private final Workspace workspace;
 
-  public Reorderer(ParquetFiles files, TableFormat format, Shape shape, Workspace workspace) {
+  public Reorderer(ParquetFiles files, FileRecipe format, Shape shape, Workspace workspace) {
     this.files = files;
     this.format = format;
     this.shape = shape;
@@ -27,7 +27,7 @@ public final class Reorderer {
   }
 
   /** Returns the new files, or empty with nothing written if the work does not fit in memory. */
-  public Optional<List<WrittenFile>> reorder(List<Column> keyColumns, RowOrder.Curve curve)
+  public Optional<List<WrittenFile>> reorder(List<TableColumn> keyColumns, RowOrder.Curve curve)
       throws IOException {
     if (files.liveRows() == 0) {
       return Optional.of(List.of());

@@ -1,7 +1,7 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Reads the key columns of some files, and finds their rows' order along a curve. */
 record RowSorter(ParquetFiles files, Passes passes, Workspace workspace) {
-  RowOrder order(List<Column> keyColumns, RowOrder.Curve curve, Shape shape) {
+  RowOrder order(List<TableColumn> keyColumns, RowOrder.Curve curve, Shape shape) {
     int[] live = liveRows();
     int size = (int) curve.sampleRows(live.length);
     int[] sampled =
@@ -55,7 +55,7 @@ record RowSorter(ParquetFiles files, Passes passes, Workspace workspace) {
     return RowOrder.of(Objects.requireNonNull(cells).starts(), cellOfRow, live, shape);
   }
 
-  private long[] keys(Column column, RowSubset held, int[] sample) {
+  private long[] keys(TableColumn column, RowSubset held, int[] sample) {
     Optional<FileSchema.Leaf> leaf = files.schema().leafOf(column);
     if (leaf.isPresent()) {
       ColumnSize room = passes.room(leaf.get(), passes.toOrder());

@@ -51,7 +51,7 @@ public final class RowWriter implements Closeable {
    * @param parquetSchema in Parquet's text form, because its classes are relocated here
    */
   public record Format(
-      String parquetSchema, TableFormat table, Grain grain, Map<String, String> footer)
+      String parquetSchema, FileRecipe table, Grain grain, Map<String, String> footer)
       implements Serializable {
     /** False for a type that we do not encode, or a name that the text form cannot hold. */
     public boolean isWritable() {

@@ -30,7 +30,7 @@ public final class Stitcher {
    * statistics.
    */
   public static Optional<WrittenFile> stitch(
-      ParquetFiles files, TableFormat format, Workspace workspace) throws IOException {
+      ParquetFiles files, FileRecipe format, Workspace workspace) throws IOException {
     List<DataFile> entries = files.sources().stream().map(ParquetFiles.Source::entry).toList();
     Optional<String> stats = format.stats().merged(entries, files.rows());
     if (stats.isEmpty() || !isWorthKeeping(files, format)) {
@@ -50,7 +50,7 @@ public final class Stitcher {
             }));
   }
 
-  private static boolean isWorthKeeping(ParquetFiles files, TableFormat format) {
+  private static boolean isWorthKeeping(ParquetFiles files, FileRecipe format) {
     long rowGroups = files.rowGroups().count();
     long bytes = files.compressedBytes();
     LongSummaryStatistics dictionaries = files.dictionaryBytes();

@@ -1,6 +1,6 @@
 package io.deltalayout.report;
 
-import io.deltalayout.advisor.Distributions;
+import io.deltalayout.advisor.Histograms;
 import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.survey.Axis;
 import io.deltalayout.advisor.survey.Span;
@@ -39,7 +39,7 @@ final class Charts {
 
   private Charts() {}
 
-  static List<Chart> of(Distributions table) {
+  static List<Chart> of(Histograms table) {
     List<Chart> charts = new ArrayList<>();
     if (!table.partitions().isEmpty()) {
       charts.add(new Charts().partitionSizes(table));
@@ -53,8 +53,8 @@ final class Charts {
     return charts;
   }
 
-  private Chart partitionSizes(Distributions table) {
-    List<Distributions.NamedSize> sizes = table.partitions();
+  private Chart partitionSizes(Histograms table) {
+    List<Histograms.NamedSize> sizes = table.partitions();
     long least = table.minPartitionBytes();
     double high = log2(Math.max(sizes.get(0).bytes(), least)) + 1;
     double low = Math.max(0, log2(Math.min(sizes.get(sizes.size() - 1).bytes(), least)) - 2);
@@ -75,7 +75,7 @@ final class Charts {
     return chart("Partition sizes", "On a log scale. Partitions under the line are too small.");
   }
 
-  private Chart fileSizes(Distributions table) {
+  private Chart fileSizes(Histograms table) {
     long target = table.targetFileBytes();
     int first = (int) log2(Math.min(table.fileSizes().firstKey(), target)) - 1;
     int count = (int) log2(Math.max(table.fileSizes().lastKey(), target)) + 1 - first;
@@ -106,7 +106,7 @@ final class Charts {
     return chart("File sizes", "How many files there are of each size.");
   }
 
-  private Chart timeRanges(Distributions table) {
+  private Chart timeRanges(Histograms table) {
     List<Span> ranges = table.timeRanges();
     Span all = ranges.stream().reduce(Span::union).orElseThrow();
     double scale = WIDTH / Math.max(1, all.high() - all.low());

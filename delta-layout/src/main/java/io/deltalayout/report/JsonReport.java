@@ -8,7 +8,7 @@ import io.deltalayout.advisor.Finding;
 import io.deltalayout.advisor.Step;
 import io.deltalayout.advisor.survey.Growth;
 import io.deltalayout.advisor.whatif.Estimate;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class JsonReport {
         .put("totalBytes", advice.totalBytes())
         .put("totalRows", orNull(advice.totalRows()))
         .put("partitionCount", advice.partitionCount())
-        .put("timeColumn", advice.distributions().timeColumn().map(Column::name).orElse(null))
+        .put("timeColumn", advice.distributions().timeColumn().map(TableColumn::name).orElse(null))
         .put("healthy", advice.isHealthy());
     advice.table().partitioning().sqlItems().forEach(json.putArray("partitionedBy")::add);
     ArrayNode findings = json.putArray("findings");

@@ -6,7 +6,7 @@ import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,7 +21,7 @@ final class Wording {
   private Wording() {}
 
   static String summary(Advice advice) {
-    Partitioning partitioning = advice.table().partitioning();
+    PartitionScheme partitioning = advice.table().partitioning();
     String layout =
         partitioning.isPartitioned()
             ? Words.count(advice.partitionCount(), "partition")

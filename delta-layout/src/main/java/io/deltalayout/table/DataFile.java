@@ -16,7 +16,7 @@ public record DataFile(
     String path,
     long bytes,
     long modifiedAtMillis,
-    Partition partition,
+    PartitionKey partition,
     @Nullable String stats,
     long deletedRows,
     Map<String, String> tags)

@@ -5,9 +5,9 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** When a table's partitions expire: {@code lifetime} after their end. */
-public record Expiry(Partitioning partitioning, Duration lifetime) {
+public record Expiry(PartitionScheme partitioning, Duration lifetime) {
   /** Empty unless the table sets an expiration and can honour it. */
-  public static Optional<Expiry> of(TableInfo table) {
+  public static Optional<Expiry> of(TableState table) {
     return table
         .get(LayoutProperty.PARTITION_EXPIRATION)
         .filter(lifetime -> obstacle(table).isEmpty())
@@ -15,7 +15,7 @@ public record Expiry(Partitioning partitioning, Duration lifetime) {
   }
 
   /** Why partitions of this table cannot expire. */
-  public static Optional<String> obstacle(TableInfo table) {
+  public static Optional<String> obstacle(TableState table) {
     if (table.partitioning().decoratorUnit().isEmpty()) {
       return Optional.of("expiry needs time partitioning, or a single DATE partition column");
     }
@@ -23,14 +23,14 @@ public record Expiry(Partitioning partitioning, Duration lifetime) {
   }
 
   /** Empty for the partition of NULL times, which never expires. */
-  public Optional<Instant> expiresAt(Partition partition) {
+  public Optional<Instant> expiresAt(PartitionKey partition) {
     return partitioning
         .timeOf(partition)
         .flatMap(TimePartition::end)
         .map(end -> end.plus(lifetime));
   }
 
-  public boolean isExpired(Partition partition, Instant now) {
+  public boolean isExpired(PartitionKey partition, Instant now) {
     return expiresAt(partition).filter(expiry -> !expiry.isAfter(now)).isPresent();
   }
 

@@ -8,7 +8,7 @@ import java.util.OptionalLong;
  *
  * @param rows includes rows that a deletion vector hides
  */
-public record FileStats(OptionalLong rows, List<ColumnStats> columns) {
+public record FileStats(OptionalLong rows, List<LoggedStats> columns) {
   public FileStats {
     columns = List.copyOf(columns);
   }

@@ -24,7 +24,7 @@ public record PartitionSummary(
     Instant lastModified,
     Optional<Instant> expiresAt) {
   /** One summary for each partition that has files, in the order of their ids. */
-  public static List<PartitionSummary> of(TableInfo table, Stream<DataFile> files) {
+  public static List<PartitionSummary> of(TableState table, Stream<DataFile> files) {
     Optional<Expiry> expiry = Expiry.of(table);
     Map<Optional<String>, PartitionSummary> byId =
         new TreeMap<>(Comparator.comparing(id -> id.orElse("")));
@@ -34,7 +34,7 @@ public record PartitionSummary(
     return List.copyOf(byId.values());
   }
 
-  private static PartitionSummary of(TableInfo table, DataFile file, Optional<Expiry> expiry) {
+  private static PartitionSummary of(TableState table, DataFile file, Optional<Expiry> expiry) {
     return new PartitionSummary(
         table.partitioning().idOf(file.partition()),
         StatsReader.rows(file).stream().map(rows -> rows - file.deletedRows()).findAny(),

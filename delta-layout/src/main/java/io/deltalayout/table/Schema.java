@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A table's leaf columns in schema order, partition columns included. */
-public record Schema(List<Column> columns) implements Serializable {
+public record Schema(List<TableColumn> columns) implements Serializable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   public Schema {
@@ -22,7 +22,7 @@ public record Schema(List<Column> columns) implements Serializable {
   /** Reads the {@code schemaString} of a Delta metadata action. */
   public static Schema parse(String schemaJson, boolean columnMapping) {
     try {
-      List<Column> leaves = new ArrayList<>();
+      List<TableColumn> leaves = new ArrayList<>();
       collectLeaves(JSON.readTree(schemaJson), List.of(), List.of(), columnMapping, leaves);
       return new Schema(leaves);
     } catch (JsonProcessingException e) {
@@ -35,7 +35,7 @@ public record Schema(List<Column> columns) implements Serializable {
       List<String> parent,
       List<String> physicalParent,
       boolean columnMapping,
-      List<Column> leaves) {
+      List<TableColumn> leaves) {
     for (JsonNode field : struct.path("fields")) {
       String name = field.path("name").asText();
       JsonNode mapped = field.path("metadata").path("delta.columnMapping.physicalName");
@@ -45,7 +45,7 @@ public record Schema(List<Column> columns) implements Serializable {
       if (type.path("type").asText().equals("struct")) {
         collectLeaves(type, path, physical, columnMapping, leaves);
       } else {
-        leaves.add(new Column(path, physical, ColumnType.named(type.asText())));
+        leaves.add(new TableColumn(path, physical, ColumnKind.named(type.asText())));
       }
     }
   }
@@ -55,11 +55,11 @@ public record Schema(List<Column> columns) implements Serializable {
   }
 
   /** Ignores letter case, as Delta does. */
-  public Optional<Column> find(List<String> path) {
+  public Optional<TableColumn> find(List<String> path) {
     return columns.stream().filter(column -> sameNames(column.path(), path)).findFirst();
   }
 
-  public Optional<Column> find(String topLevelName) {
+  public Optional<TableColumn> find(String topLevelName) {
     return find(List.of(topLevelName));
   }
 

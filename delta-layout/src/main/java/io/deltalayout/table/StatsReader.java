@@ -20,10 +20,10 @@ public final class StatsReader {
   private static final JsonFactory JSON =
       JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
-  private final List<Column> columns;
+  private final List<TableColumn> columns;
   private final Field root = new Field();
 
-  public StatsReader(List<Column> columns) {
+  public StatsReader(List<TableColumn> columns) {
     this.columns = List.copyOf(columns);
     for (int i = 0; i < columns.size(); i++) {
       Field field = root;
@@ -69,14 +69,14 @@ public final class StatsReader {
       // Delta too reads a file whose statistics it cannot parse as one that has none.
       return read("{}");
     }
-    List<ColumnStats> stats = new ArrayList<>(columns.size());
+    List<LoggedStats> stats = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       OptionalLong nullCount =
           nulls[i] instanceof Value.Whole count
               ? OptionalLong.of(count.value())
               : OptionalLong.empty();
       stats.add(
-          new ColumnStats(Optional.ofNullable(min[i]), Optional.ofNullable(max[i]), nullCount));
+          new LoggedStats(Optional.ofNullable(min[i]), Optional.ofNullable(max[i]), nullCount));
     }
     return new FileStats(rows, stats);
   }
@@ -97,13 +97,13 @@ public final class StatsReader {
       parser.skipChildren();
     } else if (parser.currentToken() != JsonToken.VALUE_NULL) {
       for (int position : field.positions) {
-        ColumnType type = counts ? ColumnType.INTEGER : columns.get(position).type();
+        ColumnKind type = counts ? ColumnKind.INTEGER : columns.get(position).type();
         into[position] = parse(parser.getText(), type);
       }
     }
   }
 
-  private static @Nullable Value parse(String text, ColumnType type) {
+  private static @Nullable Value parse(String text, ColumnKind type) {
     try {
       return switch (type) {
         case BOOLEAN -> new Value.Whole(Boolean.parseBoolean(text) ? 1 : 0);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.deltalayout.advisor.whatif.Estimate;
-import io.deltalayout.repartition.PartitionChange;
+import io.deltalayout.plan.repartition.PartitionChange;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,10 +1,11 @@
 package io.deltalayout.cluster;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.plan.optimize.OptimizePlanner;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimeText;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,40 +16,41 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** Log entries of a table with a timestamp {@code ts} and a number {@code a}. */
-final class FakeFiles {
-  static final Column TS = Column.of("ts", ColumnType.TIMESTAMP);
-  static final Column A = Column.of("a", ColumnType.INTEGER);
-  static final long TARGET = 1000;
+public final class FakeFiles {
+  public static final TableColumn TS = TableColumn.of("ts", ColumnKind.TIMESTAMP);
+  public static final TableColumn A = TableColumn.of("a", ColumnKind.INTEGER);
+  public static final long TARGET = 1000;
   private static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
 
-  final List<DataFile> files = new ArrayList<>();
+  public final List<DataFile> files = new ArrayList<>();
   private int written;
 
-  DataFile add(long bytes, double fromDay, double toDay) {
+  public DataFile add(long bytes, double fromDay, double toDay) {
     return add(bytes, fromDay, toDay, Map.of());
   }
 
-  DataFile add(long bytes, double fromDay, double toDay, Map<String, String> tags) {
+  public DataFile add(long bytes, double fromDay, double toDay, Map<String, String> tags) {
     return add(
         bytes, stats(1000, "ts", '"' + day(fromDay) + '"', '"' + day(toDay - 1e-6) + '"'), tags);
   }
 
-  DataFile add(long bytes, String stats, Map<String, String> tags) {
-    DataFile file = new DataFile("f" + ++written, bytes, written, Partition.NONE, stats, 0, tags);
+  public DataFile add(long bytes, String stats, Map<String, String> tags) {
+    DataFile file =
+        new DataFile("f" + ++written, bytes, written, PartitionKey.NONE, stats, 0, tags);
     files.add(file);
     return file;
   }
 
-  static String stats(long rows, String column, Object min, Object max) {
+  public static String stats(long rows, String column, Object min, Object max) {
     return "{\"numRecords\":%s,\"minValues\":{\"%s\":%s},\"maxValues\":{\"%s\":%s}}"
         .formatted(rows, column, min, column, max);
   }
 
-  static String day(double day) {
+  public static String day(double day) {
     return START.plusMillis(Math.round(day * 86_400_000)).toString();
   }
 
-  static Goal goal(Effort effort, Column... zorderBy) {
+  public static Goal goal(Effort effort, TableColumn... zorderBy) {
     boolean timed = zorderBy.length == 0 || List.of(zorderBy).contains(TS);
     return new Goal(
         timed ? Optional.of(TS) : Optional.empty(),
@@ -57,12 +59,12 @@ final class FakeFiles {
         effort);
   }
 
-  RewritePlan plan(Goal goal) {
+  public RewritePlan plan(Goal goal) {
     return OptimizePlanner.plan(goal, files);
   }
 
   /** Replaces each group with full files that all span its time, and returns the bytes read. */
-  long run(RewritePlan plan) {
+  public long run(RewritePlan plan) {
     for (RewriteGroup group : plan.groups()) {
       files.removeAll(group.files());
       Map<String, String> tags = group.outputTags(plan.goal());
@@ -74,7 +76,7 @@ final class FakeFiles {
     return plan.inputBytes();
   }
 
-  static DoubleSummaryStatistics days(RewriteGroup group) {
+  public static DoubleSummaryStatistics days(RewriteGroup group) {
     StatsReader reader = new StatsReader(List.of(TS));
     return group.files().stream()
         .map(file -> TimeRange.of(reader.read(file).columns().get(0)).orElseThrow())

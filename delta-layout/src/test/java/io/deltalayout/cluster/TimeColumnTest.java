@@ -2,7 +2,7 @@ package io.deltalayout.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class TimeColumnTest {
   private final FakeFiles table = new FakeFiles();
 
-  private Optional<Column> detected() {
+  private Optional<TableColumn> detected() {
     return TimeColumn.detect(List.of(FakeFiles.A, FakeFiles.TS), table.files);
   }
 

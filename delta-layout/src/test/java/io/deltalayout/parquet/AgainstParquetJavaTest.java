@@ -3,9 +3,10 @@ package io.deltalayout.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltalayout.cluster.CurveSpec;
-import io.deltalayout.table.Column;
+import io.deltalayout.stats.StatsFormat;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
+import io.deltalayout.table.TableColumn;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -41,8 +42,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Pass {@code -Dseeds=200} for more than the usual few. */
 class AgainstParquetJavaTest {
-  private static final TableFormat FORMAT =
-      new TableFormat(RandomRows.TABLE, new StatsFormat(List.of(), 32, false), "SNAPPY");
+  private static final FileRecipe FORMAT =
+      new FileRecipe(RandomRows.TABLE, new StatsFormat(List.of(), 32, false), "SNAPPY");
 
   @TempDir java.nio.file.Path folder;
 
@@ -122,7 +123,7 @@ class AgainstParquetJavaTest {
     List<Group> kept = rows.stream().filter(row -> row.getLong(0, 0) % 7 != 3).toList();
     Path reference = ParquetJava.write(workspace(), kept, WriterVersion.PARQUET_1_0);
     LocalWorkspace deleting = new LocalWorkspace(folder, row -> row % 7 == 3);
-    List<Column> keys =
+    List<TableColumn> keys =
         Stream.of("text", "real").map(name -> RandomRows.TABLE.find(name).orElseThrow()).toList();
 
     assertReadsAlike(
@@ -193,7 +194,7 @@ class AgainstParquetJavaTest {
               file.getName(),
               bytes(file),
               0,
-              Partition.NONE,
+              PartitionKey.NONE,
               "{\"numRecords\":%s}".formatted(rows),
               deletedRows,
               Map.of()));
@@ -202,7 +203,7 @@ class AgainstParquetJavaTest {
   }
 
   private static List<Path> reorder(
-      List<Path> files, List<Column> keys, LocalWorkspace workspace, long deletedRows)
+      List<Path> files, List<TableColumn> keys, LocalWorkspace workspace, long deletedRows)
       throws IOException {
     ParquetFiles opened = open(files, workspace, deletedRows);
     CurveSpec curve =

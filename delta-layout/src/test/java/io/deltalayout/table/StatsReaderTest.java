@@ -11,9 +11,9 @@ class StatsReaderTest {
   private final StatsReader reader =
       new StatsReader(
           List.of(
-              new Column(List.of("s", "at"), List.of("col-1", "col-2"), ColumnType.TIMESTAMP),
-              Column.of("ratio", ColumnType.DOUBLE),
-              Column.of("absent", ColumnType.STRING)));
+              new TableColumn(List.of("s", "at"), List.of("col-1", "col-2"), ColumnKind.TIMESTAMP),
+              TableColumn.of("ratio", ColumnKind.DOUBLE),
+              TableColumn.of("absent", ColumnKind.STRING)));
 
   @Test
   void readsNestedPhysicalNamesInAnyZone() {
@@ -26,13 +26,13 @@ class StatsReaderTest {
     assertThat(stats.rows()).hasValue(5);
     assertThat(stats.columns())
         .containsExactly(
-            new ColumnStats(
+            new LoggedStats(
                 Optional.of(new Value.Whole(1_000)), Optional.empty(), OptionalLong.empty()),
-            new ColumnStats(
+            new LoggedStats(
                 Optional.of(new Value.Real(Double.NEGATIVE_INFINITY)),
                 Optional.of(new Value.Real(Double.NaN)),
                 OptionalLong.of(2)),
-            new ColumnStats(Optional.empty(), Optional.empty(), OptionalLong.empty()));
+            new LoggedStats(Optional.empty(), Optional.empty(), OptionalLong.empty()));
   }
 
   @Test

@@ -58,8 +58,8 @@ class TimePartitionTest {
 
   @Test
   void twoSpellingsOfOneTimestampAreOnePartition() {
-    Partitioning byTime =
-        new Partitioning(List.of(Column.of("ts", ColumnType.TIMESTAMP)), Optional.empty());
+    PartitionScheme byTime =
+        new PartitionScheme(List.of(TableColumn.of("ts", ColumnKind.TIMESTAMP)), Optional.empty());
     ZoneId tokyo = ZoneId.of("Asia/Tokyo");
 
     assertThat(byTime.partitionOf(Map.of("ts", "2024-03-01 09:00:00"), tokyo))

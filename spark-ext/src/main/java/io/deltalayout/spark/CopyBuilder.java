@@ -1,9 +1,9 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.copy.CopyOptions;
-import io.deltalayout.spark.commands.CopyStatement;
-import io.deltalayout.spark.delta.Plans;
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.copy.CopyStatement;
 import io.deltalayout.spark.ops.copy.CopyResult;
 import java.util.List;
 import java.util.Optional;

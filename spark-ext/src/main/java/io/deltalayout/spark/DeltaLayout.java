@@ -1,17 +1,17 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.spark.ops.DropLayout;
-import io.deltalayout.spark.ops.expire.ExpirePartitions;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.inspect.ScanEstimates;
+import io.deltalayout.spark.internal.inspect.StorageSets;
+import io.deltalayout.spark.internal.partitioning.DropLayout;
+import io.deltalayout.spark.internal.partitioning.ExpirePartitions;
+import io.deltalayout.spark.internal.portable.PartitionOverwrite;
+import io.deltalayout.spark.internal.portable.SqlTable;
+import io.deltalayout.spark.internal.repartition.RepartitionRequest;
+import io.deltalayout.spark.internal.repartition.RepartitionSyntax;
 import io.deltalayout.spark.ops.optimize.ClusteringReport;
-import io.deltalayout.spark.ops.repartition.RepartitionRequest;
 import io.deltalayout.spark.ops.upkeep.ScanEstimate;
-import io.deltalayout.spark.ops.upkeep.ScanEstimates;
-import io.deltalayout.spark.ops.upkeep.StorageSets;
-import io.deltalayout.spark.portable.PartitionOverwrite;
-import io.deltalayout.spark.portable.SqlTable;
-import io.deltalayout.spark.sql.RepartitionSyntax;
 import io.deltalayout.storagesets.StorageSet;
 import io.deltalayout.table.PartitionSummary;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.deltalayout.spark;
 
-import io.deltalayout.spark.delta.AlterChecks;
-import io.deltalayout.spark.delta.Decorators;
-import io.deltalayout.spark.delta.LayoutTable;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.delta.TableDefinition;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.partitioning.AlterChecks;
+import io.deltalayout.spark.internal.partitioning.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.delta.DecoratedSource;
-import io.deltalayout.spark.delta.Decorators;
-import io.deltalayout.spark.delta.LayoutTable;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.rules.partitioning.NewPathTable;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.partitioning.DecoratedSource;
+import io.deltalayout.spark.internal.partitioning.NewPathTable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -2,13 +2,19 @@ package io.deltalayout.spark;
 
 import io.delta.sql.DeltaSparkSessionExtension;
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.commands.Statement;
-import io.deltalayout.spark.commands.TableFunction;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.rules.partitioning.RevealColumns;
-import io.deltalayout.spark.sql.DryRunSyntax;
-import io.deltalayout.spark.sql.LayoutParser;
-import io.deltalayout.spark.sql.Syntax;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.copy.CopyFeature;
+import io.deltalayout.spark.internal.dml.DmlFeature;
+import io.deltalayout.spark.internal.optimize.OptimizeFeature;
+import io.deltalayout.spark.internal.partitioning.PartitioningFeature;
+import io.deltalayout.spark.internal.partitioning.RevealColumns;
+import io.deltalayout.spark.internal.repartition.RepartitionFeature;
+import io.deltalayout.spark.internal.sql.DryRunSyntax;
+import io.deltalayout.spark.internal.sql.Feature;
+import io.deltalayout.spark.internal.sql.LayoutParser;
+import io.deltalayout.spark.internal.sql.Statement;
+import io.deltalayout.spark.internal.sql.Syntax;
+import io.deltalayout.spark.internal.sql.TableFunction;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,15 +34,15 @@ import scala.runtime.BoxedUnit;
 public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    SparkVersion.requireMatch();
+    HostVersions.requireMatch();
     withdrawDelta(extensions);
     List<Feature> features =
         List.of(
             new PartitioningFeature(),
             new CopyFeature(),
             new OptimizeFeature(),
-            new UpkeepFeature(),
-            new AdvisorFeature());
+            new DmlFeature(),
+            new RepartitionFeature());
     List<Syntax> statements = new ArrayList<>();
     List<Function<LogicalPlan, Optional<Statement>>> dryRuns = new ArrayList<>();
     for (Feature feature : features) {

@@ -1,8 +1,8 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.spark.ops.upkeep.Maintenance;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.maintenance.Maintenance;
 import io.deltalayout.spark.ops.upkeep.MaintenanceResult;
 import java.util.List;
 import java.util.OptionalLong;

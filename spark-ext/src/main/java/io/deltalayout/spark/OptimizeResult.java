@@ -1,7 +1,7 @@
 package io.deltalayout.spark;
 
-import io.deltalayout.spark.ops.optimize.OptimizeOutcome;
-import io.deltalayout.spark.ops.optimize.Rewrite;
+import io.deltalayout.spark.internal.optimize.OptimizeOutcome;
+import io.deltalayout.spark.internal.optimize.Rewrite;
 
 /**
  * What a run of OPTIMIZE changed. Each removed file was stitched, reordered or rewritten.

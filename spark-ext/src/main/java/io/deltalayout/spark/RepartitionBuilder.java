@@ -1,8 +1,8 @@
 package io.deltalayout.spark;
 
-import io.deltalayout.spark.commands.RepartitionStatement;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.ops.repartition.RepartitionRequest;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.repartition.RepartitionRequest;
+import io.deltalayout.spark.internal.repartition.RepartitionStatement;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;

@@ -11,7 +11,7 @@ import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Thresholds;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.workload.QueryFile;
-import io.deltalayout.spark.delta.Subjects;
+import io.deltalayout.spark.internal.inspect.Subjects;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.SqlText;
 import java.io.File;

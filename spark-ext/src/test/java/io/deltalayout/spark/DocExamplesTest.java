@@ -3,7 +3,7 @@ package io.deltalayout.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.sql.SqlScript;
+import io.deltalayout.spark.internal.sql.SqlScript;
 import io.deltalayout.spark.testing.Session;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

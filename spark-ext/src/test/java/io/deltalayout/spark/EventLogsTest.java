@@ -9,7 +9,7 @@ import io.deltalayout.advisor.Subject;
 import io.deltalayout.advisor.Thresholds;
 import io.deltalayout.advisor.workload.EventLogs;
 import io.deltalayout.advisor.workload.Workload;
-import io.deltalayout.spark.delta.Subjects;
+import io.deltalayout.spark.internal.inspect.Subjects;
 import io.deltalayout.spark.testing.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,13 +2,13 @@ package io.deltalayout.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.Footers;
-import io.deltalayout.spark.delta.LiveFile;
-import io.deltalayout.spark.delta.LiveFiles;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.delta.Snapshots;
-import io.deltalayout.spark.ops.parquet.WriteRules;
-import io.deltalayout.spark.shim.DeltaShim;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.DeltaShim;
+import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.Snapshots;
+import io.deltalayout.spark.internal.write.Footers;
+import io.deltalayout.spark.internal.write.WriteRules;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.ClearKms;
 import io.deltalayout.spark.testing.Session;

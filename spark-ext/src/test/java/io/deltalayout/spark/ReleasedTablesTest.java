@@ -2,7 +2,7 @@ package io.deltalayout.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.LayoutProperty;

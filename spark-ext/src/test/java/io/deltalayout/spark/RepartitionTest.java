@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.ops.repartition.Repartition;
-import io.deltalayout.spark.ops.repartition.RepartitionRequest;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.repartition.ChangePartitioning;
+import io.deltalayout.spark.internal.repartition.RepartitionRequest;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.spark.testing.SharedData;
@@ -189,7 +189,8 @@ class RepartitionTest {
   @Test
   void conflictsWithAnyWriteInEitherOrder() {
     create("day", "");
-    Repartition late = Repartition.prepare(db.table("t"), RepartitionRequest.NOT_PARTITIONED);
+    ChangePartitioning late =
+        ChangePartitioning.prepare(db.table("t"), RepartitionRequest.NOT_PARTITIONED);
     db.run("INSERT INTO t VALUES (24, NULL, DATE '2030-01-01', 'a')");
     assertThatThrownBy(late::run).isInstanceOf(java.util.ConcurrentModificationException.class);
 

@@ -2,9 +2,9 @@ package io.deltalayout.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.LiveFiles;
-import io.deltalayout.spark.delta.PartitionFilters;
-import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.testing.Session;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;

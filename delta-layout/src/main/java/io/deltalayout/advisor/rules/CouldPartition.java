@@ -1,19 +1,19 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
 import java.util.Map;
 import java.util.Optional;
 
 /** A table that is large enough to partition, whether or not that would help its queries. */
-public final class CouldPartition implements Rule {
+public final class CouldPartition implements AdviceRule {
   @Override
   public String name() {
     return "could-partition";
@@ -41,8 +41,8 @@ public final class CouldPartition implements Rule {
                         Remedy.NONE)));
   }
 
-  private static String unitText(Assessment facts, Partitioning best) {
-    Partitioning finest = facts.unitsLargeEnough().findFirst().orElseThrow();
+  private static String unitText(Assessment facts, PartitionScheme best) {
+    PartitionScheme finest = facts.unitsLargeEnough().findFirst().orElseThrow();
     String text =
         "The finest unit that keeps partitions over %s is %s"
             .formatted(
@@ -59,7 +59,7 @@ public final class CouldPartition implements Rule {
                 ByteSize.format(estimate.medianPartitionBytes()));
   }
 
-  private static Problem compare(Assessment facts, Partitioning unit, String opening) {
+  private static Problem compare(Assessment facts, PartitionScheme unit, String opening) {
     Estimate now = facts.whatIf().asItIs();
     Estimate then = facts.clustered(unit);
     boolean pays = !unit.isByIngestion() && facts.pays(now, then);

@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Rows behind deletion vectors are still read, and then dropped. */
-public final class DeletedRows implements Rule {
+public final class DeletedRows implements AdviceRule {
   @Override
   public String name() {
     return "deleted-rows";

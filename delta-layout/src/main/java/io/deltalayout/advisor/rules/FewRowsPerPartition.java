@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** An ingestion-time table whose unit is too fine for the rows that arrive. */
-public final class FewRowsPerPartition implements Rule {
+public final class FewRowsPerPartition implements AdviceRule {
   @Override
   public String name() {
     return "few-rows-per-partition";

@@ -1,12 +1,12 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.TableColumn;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A raw timestamp or an id makes a new partition for almost every write. */
-public final class HighCardinalityPartitioning implements Rule {
+public final class HighCardinalityPartitioning implements AdviceRule {
   private static final Pattern ID_NAME =
       Pattern.compile("(?i:(.*[_ -])?(id|uuid|guid|key))|.*[a-z](Id|ID)");
   private static final Pattern DAY_OR_HOUR =
@@ -37,7 +37,7 @@ public final class HighCardinalityPartitioning implements Rule {
         .findFirst();
   }
 
-  private static Optional<Problem> check(Assessment facts, Column column) {
+  private static Optional<Problem> check(Assessment facts, TableColumn column) {
     int index = facts.partitioning().columns().indexOf(column);
     Set<String> values =
         facts.survey().partitions().stream()
@@ -61,13 +61,13 @@ public final class HighCardinalityPartitioning implements Rule {
   }
 
   /** A timestamp that its writer cut to the hour, in any zone, is not raw. */
-  private static boolean isRawTimestamp(Column column, Set<String> values) {
+  private static boolean isRawTimestamp(TableColumn column, Set<String> values) {
     return column.type().isTime()
-        && column.type() != ColumnType.DATE
+        && column.type() != ColumnKind.DATE
         && !values.stream().allMatch(WHOLE_HOUR.asMatchPredicate());
   }
 
-  private static boolean isId(Column column, Set<String> values, long least) {
+  private static boolean isId(TableColumn column, Set<String> values, long least) {
     boolean named = ID_NAME.matcher(column.name()).matches();
     return values.size() >= (named ? least : least * UNNAMED)
         && !column.type().isTime()

@@ -1,19 +1,19 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.advisor.whatif.TimeOrder;
 import io.deltalayout.cluster.Clustering;
 import io.deltalayout.cluster.Overlap;
-import io.deltalayout.table.Column;
+import io.deltalayout.table.TableColumn;
 import java.util.Map;
 import java.util.Optional;
 
 /** Files that overlap in time, as stock MERGE, UPDATE and OPTIMIZE leave them. */
-public final class IngestionOrderLost implements Rule {
+public final class IngestionOrderLost implements AdviceRule {
   @Override
   public String name() {
     return "ingestion-order-lost";
@@ -25,7 +25,7 @@ public final class IngestionOrderLost implements Rule {
       return Optional.empty();
     }
     TimeOrder order = facts.whatIf().order().orElseThrow();
-    Column time = order.spread().column();
+    TableColumn time = order.spread().column();
     if (!facts.clusteredBy().stream().allMatch(time::equals)) {
       return Optional.empty();
     }

@@ -1,15 +1,15 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.survey.ColumnSpread;
 import io.deltalayout.advisor.whatif.WhatIf;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.LayoutProperty;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Without a column's bounds, no file can be skipped by it. */
-public final class MissingStatistics implements Rule {
+public final class MissingStatistics implements AdviceRule {
   @Override
   public String name() {
     return "missing-statistics";
@@ -50,10 +50,10 @@ public final class MissingStatistics implements Rule {
 
   /** The columns that are filtered or clustered on, and lack statistics in too many files. */
   public static List<ColumnSpread> lacking(Assessment facts) {
-    TableInfo table = facts.table();
-    List<Column> filtered =
+    TableState table = facts.table();
+    List<TableColumn> filtered =
         facts.workload().scans().isEmpty() ? List.of() : facts.whatIf().filteredColumns();
-    List<Column> time =
+    List<TableColumn> time =
         table.get(LayoutProperty.TIME_COLUMN).flatMap(table.schema()::find).stream().toList();
     return Stream.of(filtered, facts.clusteredBy(), time)
         .flatMap(List::stream)

@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Where a few partitions hold most bytes, pruning saves little on the queries that cost most. */
-public final class SkewedPartitions implements Rule {
+public final class SkewedPartitions implements AdviceRule {
   private static final int FEWEST_PARTITIONS = 10;
   private static final double FEW = 0.05;
 

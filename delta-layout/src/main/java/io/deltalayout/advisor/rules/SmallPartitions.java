@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -15,7 +15,7 @@ import java.util.Optional;
 /**
  * Fires when most partitions are small, which one huge partition cannot hide as it would a mean.
  */
-public final class SmallPartitions implements Rule {
+public final class SmallPartitions implements AdviceRule {
   @Override
   public String name() {
     return "small-partitions";

@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Below 1 TB, file skipping does all that partitions would, without their small files. */
-public final class SmallTablePartitioned implements Rule {
+public final class SmallTablePartitioned implements AdviceRule {
   public static final String NAME = "small-table-partitioned";
 
   @Override

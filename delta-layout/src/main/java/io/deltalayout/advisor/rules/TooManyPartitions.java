@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.rules;
 
+import io.deltalayout.advisor.AdviceRule;
 import io.deltalayout.advisor.Assessment;
-import io.deltalayout.advisor.Rule;
 import io.deltalayout.advisor.Severity;
 import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Words;
@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Every partition costs each query some planning, and each write a file. */
-public final class TooManyPartitions implements Rule {
+public final class TooManyPartitions implements AdviceRule {
   @Override
   public String name() {
     return "too-many-partitions";

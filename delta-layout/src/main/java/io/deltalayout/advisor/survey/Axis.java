@@ -1,6 +1,6 @@
 package io.deltalayout.advisor.survey;
 
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.TimeText;
 import io.deltalayout.table.Value;
 import java.time.DateTimeException;
@@ -19,7 +19,7 @@ import java.util.OptionalDouble;
  * @param sharedPrefix what all of a string column's bounds start with, and so tells them apart by
  *     nothing
  */
-public record Axis(ColumnType type, String sharedPrefix) {
+public record Axis(ColumnKind type, String sharedPrefix) {
   public static final double DAY_MICROS = 86_400e6;
 
   /** Seven characters of seven bits fit a double's 53 bits. */
@@ -27,8 +27,8 @@ public record Axis(ColumnType type, String sharedPrefix) {
 
   private static final int CHAR_VALUES = 128;
 
-  static Axis of(ColumnType type, List<Value> bounds) {
-    if (type != ColumnType.STRING || bounds.isEmpty()) {
+  static Axis of(ColumnKind type, List<Value> bounds) {
+    if (type != ColumnKind.STRING || bounds.isEmpty()) {
       return new Axis(type, "");
     }
     String first = ((Value.Text) Collections.min(bounds)).value();
@@ -39,7 +39,7 @@ public record Axis(ColumnType type, String sharedPrefix) {
 
   double position(Value value) {
     if (value instanceof Value.Whole whole) {
-      return type == ColumnType.DATE ? whole.value() * DAY_MICROS : (double) whole.value();
+      return type == ColumnKind.DATE ? whole.value() * DAY_MICROS : (double) whole.value();
     } else if (value instanceof Value.Real real) {
       return Double.isNaN(real.value()) ? Double.POSITIVE_INFINITY : real.value();
     } else if (value instanceof Value.Decimal decimal) {
@@ -57,7 +57,7 @@ public record Axis(ColumnType type, String sharedPrefix) {
         case INTEGER, FLOAT, DOUBLE, DECIMAL -> OptionalDouble.of(Double.parseDouble(text));
         case DATE, TIMESTAMP, TIMESTAMP_NTZ -> {
           double micros = (double) TimeText.epochMicros(text);
-          yield OptionalDouble.of(type == ColumnType.DATE ? startOfDay(micros) : micros);
+          yield OptionalDouble.of(type == ColumnKind.DATE ? startOfDay(micros) : micros);
         }
         case BINARY, OTHER -> OptionalDouble.empty();
       };

@@ -1,10 +1,10 @@
 package io.deltalayout.advisor.survey;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnStats;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.FileStats;
+import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
 import io.deltalayout.table.Value;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ public final class ColumnSpread {
 
   private static final double GOLDEN_RATIO = 1.618033988749895;
 
-  private final Column column;
+  private final TableColumn column;
   private final Axis axis;
   private final List<SampledFile> sample;
   private final List<Optional<Span>> spans;
@@ -33,7 +33,7 @@ public final class ColumnSpread {
   private final double[] points;
 
   private ColumnSpread(
-      Column column, Axis axis, List<SampledFile> sample, List<Optional<Span>> spans) {
+      TableColumn column, Axis axis, List<SampledFile> sample, List<Optional<Span>> spans) {
     this.column = column;
     this.axis = axis;
     this.sample = sample;
@@ -42,7 +42,7 @@ public final class ColumnSpread {
     this.points = scatter(sample, spans);
   }
 
-  public static ColumnSpread of(Survey survey, Column column) {
+  public static ColumnSpread of(Survey survey, TableColumn column) {
     int partitionColumn = survey.table().partitioning().columns().indexOf(column);
     return partitionColumn < 0
         ? fromStatistics(survey.sample(), column)
@@ -51,7 +51,7 @@ public final class ColumnSpread {
 
   /** When the files arrived, as if that were the table's {@code _PARTITIONTIME}. */
   public static ColumnSpread ofArrival(Survey survey) {
-    Column column = Column.of(TimePartitioning.PARTITION_TIME, ColumnType.TIMESTAMP);
+    TableColumn column = TableColumn.of(TimePartitioning.PARTITION_TIME, ColumnKind.TIMESTAMP);
     Axis axis = Axis.of(column.type(), List.of());
     List<Optional<Span>> spans =
         survey.sample().stream()
@@ -60,7 +60,7 @@ public final class ColumnSpread {
     return new ColumnSpread(column, axis, survey.sample(), spans);
   }
 
-  private static ColumnSpread fromStatistics(List<SampledFile> sample, Column column) {
+  private static ColumnSpread fromStatistics(List<SampledFile> sample, TableColumn column) {
     StatsReader reader = new StatsReader(List.of(column));
     List<FileStats> stats = sample.stream().map(sampled -> reader.read(sampled.file())).toList();
     List<Value> bounds =
@@ -74,7 +74,7 @@ public final class ColumnSpread {
   }
 
   private static Optional<Span> span(FileStats file, Axis axis) {
-    ColumnStats stats = file.columns().get(0);
+    LoggedStats stats = file.columns().get(0);
     if (stats.hasBounds()) {
       double high = axis.cell(axis.position(stats.max().orElseThrow())).high();
       return Optional.of(new Span(axis.position(stats.min().orElseThrow()), high));
@@ -84,7 +84,7 @@ public final class ColumnSpread {
   }
 
   private static ColumnSpread fromPartitionValues(
-      List<SampledFile> sample, Column column, int index) {
+      List<SampledFile> sample, TableColumn column, int index) {
     List<Optional<String>> values =
         sample.stream()
             .map(sampled -> Optional.ofNullable(sampled.file().partition().values().get(index)))
@@ -126,7 +126,7 @@ public final class ColumnSpread {
     return points;
   }
 
-  public Column column() {
+  public TableColumn column() {
     return column;
   }
 

@@ -1,6 +1,6 @@
 package io.deltalayout.advisor.survey;
 
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 
 /**
  * The little that is kept of every file: 48 bytes, so that a million fit in a small heap.
@@ -8,7 +8,7 @@ import io.deltalayout.table.Partition;
  * @param rows including deleted ones; {@link #UNKNOWN} if the log has no count
  */
 public record FileSummary(
-    Partition partition, long bytes, long rows, long deletedRows, long arrivedAtMillis) {
+    PartitionKey partition, long bytes, long rows, long deletedRows, long arrivedAtMillis) {
   static final long UNKNOWN = -1;
 
   /** The share of the file that its deletion vector hides. */

@@ -1,6 +1,6 @@
 package io.deltalayout.advisor.survey;
 
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 
 /**
  * The totals of one partition.
@@ -8,7 +8,7 @@ import io.deltalayout.table.Partition;
  * @param countedRows live rows; {@link FileSummary#UNKNOWN} if any file has no count
  */
 public record PartitionSize(
-    Partition partition,
+    PartitionKey partition,
     long files,
     long bytes,
     long countedRows,

@@ -1,11 +1,11 @@
 package io.deltalayout.advisor.survey;
 
 import io.deltalayout.cluster.FileTags;
-import io.deltalayout.table.Column;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 import io.deltalayout.table.StatsReader;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartition;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +28,7 @@ import java.util.stream.LongStream;
  * @param sample in order of arrival; the whole table if that is small enough
  */
 public record Survey(
-    TableInfo table,
+    TableState table,
     List<FileSummary> files,
     List<PartitionSize> partitions,
     List<SampledFile> sample) {
@@ -39,9 +39,9 @@ public record Survey(
    *
    * @param listing hands each live file to its argument
    */
-  public static Survey of(TableInfo table, Consumer<Consumer<DataFile>> listing) {
+  public static Survey of(TableState table, Consumer<Consumer<DataFile>> listing) {
     List<FileSummary> files = new ArrayList<>();
-    Map<Partition, PartitionSize> partitions = new HashMap<>();
+    Map<PartitionKey, PartitionSize> partitions = new HashMap<>();
     Sampler sampler = new Sampler();
 
     listing.accept(
@@ -109,7 +109,7 @@ public record Survey(
 
   /** The partitions but those of the latest time or, lacking a time, the one written last. */
   public List<PartitionSize> settledPartitions() {
-    List<Column> columns = table.partitioning().columns();
+    List<TableColumn> columns = table.partitioning().columns();
     int time = IntStream.range(0, columns.size()).filter(this::isTime).findFirst().orElse(-1);
     if (time < 0) {
       PartitionSize last =
@@ -131,7 +131,7 @@ public record Survey(
   }
 
   /** Sorts as the time does, NULL first. */
-  private String timeKey(Partition partition, int column) {
+  private String timeKey(PartitionKey partition, int column) {
     String value = partition.values().get(column);
     if (value == null) {
       return "";

@@ -3,7 +3,7 @@ package io.deltalayout.advisor.whatif;
 import io.deltalayout.advisor.survey.FileSummary;
 import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.cluster.FileSizes;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ public record Compaction(long smallFiles, long filesRemoved, long bytesToRewrite
 
   /** Merges each run of small files that arrived in one partition with no large one between. */
   static Compaction of(Survey survey, FileSizes sizes) {
-    Map<Partition, List<FileSummary>> partitions =
+    Map<PartitionKey, List<FileSummary>> partitions =
         survey.files().stream().collect(Collectors.groupingBy(FileSummary::partition));
     Compaction total = new Compaction(0, 0, 0);
     for (List<FileSummary> files : partitions.values()) {

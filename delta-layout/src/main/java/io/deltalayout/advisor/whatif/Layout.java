@@ -1,8 +1,8 @@
 package io.deltalayout.advisor.whatif;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
@@ -10,26 +10,26 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A partitioning, and the order that OPTIMIZE then keeps: by these columns, or else by arrival. */
-public record Layout(Partitioning partitioning, List<Column> zOrder) {
+public record Layout(PartitionScheme partitioning, List<TableColumn> zOrder) {
   public Layout {
     zOrder = List.copyOf(zOrder);
   }
 
-  public static Layout clustered(Partitioning partitioning) {
+  public static Layout clustered(PartitionScheme partitioning) {
     return new Layout(partitioning, List.of());
   }
 
   /** Partitions by a time transform alone. */
-  public static Partitioning by(TimePartitioning time) {
-    return new Partitioning(
+  public static PartitionScheme by(TimePartitioning time) {
+    return new PartitionScheme(
         time.storedColumns().stream()
             .map(
                 name ->
-                    Column.of(
+                    TableColumn.of(
                         name,
                         name.equals(TimePartitioning.DATE_COLUMN)
-                            ? ColumnType.DATE
-                            : ColumnType.INTEGER))
+                            ? ColumnKind.DATE
+                            : ColumnKind.INTEGER))
             .toList(),
         Optional.of(time));
   }
@@ -41,11 +41,11 @@ public record Layout(Partitioning partitioning, List<Column> zOrder) {
     }
     return parts
         + ", Z-order "
-        + zOrder.stream().map(Column::name).collect(Collectors.joining(", "));
+        + zOrder.stream().map(TableColumn::name).collect(Collectors.joining(", "));
   }
 
   /** The items of {@code PARTITIONED BY}, for people to read. */
-  public static String describe(Partitioning partitioning) {
+  public static String describe(PartitionScheme partitioning) {
     Stream<String> time =
         partitioning.time().stream()
             .map(
@@ -54,7 +54,7 @@ public record Layout(Partitioning partitioning, List<Column> zOrder) {
                         .formatted(
                             transform.unit().transform(),
                             transform.column().orElse(TimePartitioning.PARTITION_TIME)));
-    return Stream.concat(time, partitioning.ordinaryColumns().stream().map(Column::name))
+    return Stream.concat(time, partitioning.ordinaryColumns().stream().map(TableColumn::name))
         .collect(Collectors.joining(", "));
   }
 }

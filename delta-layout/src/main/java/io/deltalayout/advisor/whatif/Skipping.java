@@ -4,8 +4,8 @@ import io.deltalayout.advisor.survey.Axis;
 import io.deltalayout.advisor.survey.ColumnSpread;
 import io.deltalayout.advisor.survey.Span;
 import io.deltalayout.cluster.Goal;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.Partitioning;
+import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.TableColumn;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,17 +20,17 @@ import java.util.Optional;
 record Skipping(
     Spreads spreads,
     Optional<ColumnSpread> time,
-    Partitioning partitioning,
+    PartitionScheme partitioning,
     boolean keepsPartitions,
     Goal goal,
     double partitionShare,
     double filesPerPartition,
     double wholeDayShare) {
 
-  double shareRead(Filter filter) {
+  double shareRead(Wanted filter) {
     double byTime = 1;
     double byOthers = 1;
-    for (Column column : filter.ranges().keySet()) {
+    for (TableColumn column : filter.ranges().keySet()) {
       double share = shareRead(column, filter.spansOf(column));
       // Filters on columns that rise together skip the same files, and those on others multiply.
       if (followsTime(column)) {
@@ -43,7 +43,7 @@ record Skipping(
     return share == 0 ? 0 : Math.max(share, partitionShare / filesPerPartition);
   }
 
-  private double shareRead(Column column, List<Span> wanted) {
+  private double shareRead(TableColumn column, List<Span> wanted) {
     ColumnSpread spread = spreads.of(column);
     double width = partitioning.columns().contains(column) ? 0 : fileWidth(column);
     boolean isTime = column.type().isTime() && followsTime(column);
@@ -74,15 +74,15 @@ record Skipping(
   }
 
   /** The share of the table that lies within one file's range of the column. */
-  private double fileWidth(Column column) {
+  private double fileWidth(TableColumn column) {
     double partitionWidth =
         keepsPartitions ? spreads.partitionWidth(column) : followsTime(column) ? partitionShare : 1;
     return partitionWidth / cuts(column);
   }
 
   /** Into how many ranges of the column a partition's files divide it. */
-  private double cuts(Column column) {
-    List<Column> zOrder = goal.zorderBy();
+  private double cuts(TableColumn column) {
+    List<TableColumn> zOrder = goal.zorderBy();
     if (zOrder.isEmpty()) {
       return followsTime(column) ? filesPerPartition : 1;
     }
@@ -99,7 +99,7 @@ record Skipping(
     return zOrder.contains(column) ? Math.pow(filesPerSlice, 1.0 / (zOrder.size() - 1)) : 1;
   }
 
-  private boolean followsTime(Column column) {
+  private boolean followsTime(TableColumn column) {
     return time.filter(leader -> spreads.follows(column, leader)).isPresent();
   }
 }

@@ -3,8 +3,8 @@ package io.deltalayout.advisor.whatif;
 import io.deltalayout.advisor.survey.ColumnSpread;
 import io.deltalayout.advisor.survey.Span;
 import io.deltalayout.advisor.survey.Survey;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.Partition;
+import io.deltalayout.table.PartitionKey;
+import io.deltalayout.table.TableColumn;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -17,38 +17,38 @@ public final class Spreads {
   private static final double IN_STEP = 0.95;
 
   private final Survey survey;
-  private final Map<Column, ColumnSpread> spreads = new HashMap<>();
-  private final Map<Column, Double> partitionWidths = new HashMap<>();
-  private final Map<List<Column>, Boolean> inStep = new HashMap<>();
+  private final Map<TableColumn, ColumnSpread> spreads = new HashMap<>();
+  private final Map<TableColumn, Double> partitionWidths = new HashMap<>();
+  private final Map<List<TableColumn>, Boolean> inStep = new HashMap<>();
 
   public Spreads(Survey survey) {
     this.survey = survey;
   }
 
-  public ColumnSpread of(Column column) {
+  public ColumnSpread of(TableColumn column) {
     return spreads.computeIfAbsent(column, unused -> ColumnSpread.of(survey, column));
   }
 
   /** The share of the table that lies within one present partition's range of the column. */
-  double partitionWidth(Column column) {
+  double partitionWidth(TableColumn column) {
     return partitionWidths.computeIfAbsent(column, this::measurePartitionWidth);
   }
 
-  private double measurePartitionWidth(Column column) {
+  private double measurePartitionWidth(TableColumn column) {
     ColumnSpread spread = of(column);
-    Map<Partition, Span> ranges = new HashMap<>();
+    Map<PartitionKey, Span> ranges = new HashMap<>();
     for (int i = 0; i < survey.sample().size(); i++) {
       ranges.merge(partition(i), spread.spanOf(i).orElse(Span.ALL), Span::union);
     }
     return spread.meanByBytes(i -> spread.shareIn(ranges.getOrDefault(partition(i), Span.ALL)));
   }
 
-  private Partition partition(int sampledFile) {
+  private PartitionKey partition(int sampledFile) {
     return survey.sample().get(sampledFile).file().partition();
   }
 
   /** Whether ordering the rows by {@code leader} orders them by {@code column} too. */
-  boolean follows(Column column, ColumnSpread leader) {
+  boolean follows(TableColumn column, ColumnSpread leader) {
     return column.equals(leader.column())
         || inStep.computeIfAbsent(
             List.of(column, leader.column()),

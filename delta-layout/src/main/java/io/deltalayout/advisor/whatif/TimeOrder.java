@@ -6,14 +6,14 @@ import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.cluster.Effort;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.cluster.Goal;
-import io.deltalayout.cluster.OptimizePlanner;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.cluster.TimeColumn;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.plan.optimize.OptimizePlanner;
+import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
@@ -33,13 +33,13 @@ public record TimeOrder(ColumnSpread spread, boolean isKnownToOptimize, double u
    * a time that is filtered on, or else the first timestamp.
    */
   static Optional<TimeOrder> of(
-      Survey survey, Spreads spreads, List<Column> filtered, FileSizes sizes) {
-    TableInfo table = survey.table();
-    Optional<Column> known = TimeColumn.of(table, survey.sampledFiles());
-    Optional<Column> partitionedBy =
+      Survey survey, Spreads spreads, List<TableColumn> filtered, FileSizes sizes) {
+    TableState table = survey.table();
+    Optional<TableColumn> known = TimeColumn.of(table, survey.sampledFiles());
+    Optional<TableColumn> partitionedBy =
         table.partitioning().time().flatMap(TimePartitioning::column).flatMap(table.schema()::find);
-    List<Column> timestamps =
-        table.dataColumns().stream().filter(column -> column.type() != ColumnType.DATE).toList();
+    List<TableColumn> timestamps =
+        table.dataColumns().stream().filter(column -> column.type() != ColumnKind.DATE).toList();
     return Stream.of(
             partitionedBy.stream(),
             known.stream(),
@@ -59,7 +59,7 @@ public record TimeOrder(ColumnSpread spread, boolean isKnownToOptimize, double u
                     unorderedShare(survey, spread.column(), sizes)));
   }
 
-  private static double unorderedShare(Survey survey, Column time, FileSizes sizes) {
+  private static double unorderedShare(Survey survey, TableColumn time, FileSizes sizes) {
     Goal goal = new Goal(Optional.of(time), List.of(), sizes, Effort.NORMAL);
     List<DataFile> files = survey.sample().stream().map(SampledFile::scaled).toList();
     RewritePlan plan = OptimizePlanner.plan(goal, files);

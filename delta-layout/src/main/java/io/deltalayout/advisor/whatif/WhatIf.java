@@ -10,11 +10,11 @@ import io.deltalayout.cluster.Effort;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.TimeColumn;
-import io.deltalayout.table.Column;
-import io.deltalayout.table.ColumnType;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.PartitionUnit;
-import io.deltalayout.table.Partitioning;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -49,7 +49,7 @@ public final class WhatIf {
    * @param mostUnordered the share of the bytes that may be out of time order
    */
   public WhatIf(Survey survey, Workload workload, Optional<Growth> growth, double mostUnordered) {
-    TableInfo table = survey.table();
+    TableState table = survey.table();
     this.survey = survey;
     this.growth = growth;
     this.liveBytes = survey.bytes() * (1 - survey.deletedShare());
@@ -96,31 +96,31 @@ public final class WhatIf {
   }
 
   /** The most filtered first. */
-  public List<Column> filteredColumns() {
+  public List<TableColumn> filteredColumns() {
     return queries.columns();
   }
 
   /** Each time unit that the table could be partitioned by, from the finest. */
-  public List<Partitioning> timePartitionings() {
-    Optional<Column> column =
+  public List<PartitionScheme> timePartitionings() {
+    Optional<TableColumn> column =
         time()
             .map(ColumnSpread::column)
             .filter(found -> found.path().size() == 1 && !current().isByIngestion());
-    boolean wholeDays = column.filter(found -> found.type() == ColumnType.DATE).isPresent();
+    boolean wholeDays = column.filter(found -> found.type() == ColumnKind.DATE).isPresent();
     return Arrays.stream(PartitionUnit.values())
         .filter(unit -> !survey.files().isEmpty() && !(wholeDays && unit == PartitionUnit.HOURS))
         .filter(
             unit ->
                 !current().isByIngestion()
                     || unit.compareTo(current().time().orElseThrow().unit()) >= 0)
-        .map(unit -> Layout.by(new TimePartitioning(unit, column.map(Column::name))))
+        .map(unit -> Layout.by(new TimePartitioning(unit, column.map(TableColumn::name))))
         .map(target -> target.sqlItems().equals(current().sqlItems()) ? current() : target)
         .toList();
   }
 
   /** Z-orders by the most filtered columns, one more each. */
-  public List<Layout> zOrders(Partitioning partitioning) {
-    List<Column> useful =
+  public List<Layout> zOrders(PartitionScheme partitioning) {
+    List<TableColumn> useful =
         queries.columns().stream()
             .filter(column -> !partitioning.columns().contains(column) && canSkipBy(column))
             .filter(column -> !followsTime(column) || time().orElseThrow().column().equals(column))
@@ -136,8 +136,8 @@ public final class WhatIf {
   }
 
   /** With {@code layout.timeColumn} set, OPTIMIZE cuts time slices whether asked to or not. */
-  public List<Column> asOptimizeRuns(List<Column> zOrder) {
-    Stream<Column> declared =
+  public List<TableColumn> asOptimizeRuns(List<TableColumn> zOrder) {
+    Stream<TableColumn> declared =
         TimeColumn.declared(survey.table()).stream().filter(unused -> !zOrder.isEmpty());
     return Stream.concat(declared, zOrder.stream())
         .distinct()
@@ -146,15 +146,15 @@ public final class WhatIf {
   }
 
   /** Delta keeps no bounds for other types. */
-  public static boolean canSkipBy(Column column) {
-    return !Set.of(ColumnType.BOOLEAN, ColumnType.BINARY, ColumnType.OTHER).contains(column.type());
+  public static boolean canSkipBy(TableColumn column) {
+    return !Set.of(ColumnKind.BOOLEAN, ColumnKind.BINARY, ColumnKind.OTHER).contains(column.type());
   }
 
-  private boolean followsTime(Column column) {
+  private boolean followsTime(TableColumn column) {
     return time().filter(leader -> spreads.follows(column, leader)).isPresent();
   }
 
-  private Partitioning current() {
+  private PartitionScheme current() {
     return survey.table().partitioning();
   }
 
@@ -207,7 +207,7 @@ public final class WhatIf {
     double total = (double) Math.max(1, survey.bytes());
     double partitionShare =
         Arrays.stream(partitions).mapToDouble(size -> Math.pow(size / total, 2)).sum();
-    Optional<Column> slicedBy =
+    Optional<TableColumn> slicedBy =
         order
             .filter(TimeOrder::isKnownToOptimize)
             .map(found -> found.spread().column())
@@ -234,7 +234,7 @@ public final class WhatIf {
     return cuts ? time.shareIn(Axis.day(time.quantile(0.5))) : 0;
   }
 
-  private long[] partitionSizes(Partitioning target) {
+  private long[] partitionSizes(PartitionScheme target) {
     if (target.equals(current())) {
       return survey.partitions().stream().mapToLong(PartitionSize::bytes).toArray();
     }
@@ -249,7 +249,7 @@ public final class WhatIf {
       return time().orElseThrow();
     }
     return Optional.of(current())
-        .filter(Partitioning::isByIngestion)
+        .filter(PartitionScheme::isByIngestion)
         .map(stored -> spreads.of(stored.columns().get(0)))
         .filter(ColumnSpread::isKnown)
         .orElseGet(() -> ColumnSpread.ofArrival(survey));
@@ -267,7 +267,7 @@ public final class WhatIf {
         .findFirst();
   }
 
-  private long bytesToRewrite(Partitioning target) {
+  private long bytesToRewrite(PartitionScheme target) {
     boolean keepsPartitions = target.equals(current());
     if (!keepsPartitions && current().isPartitioned()) {
       return survey.bytes();

@@ -50,7 +50,7 @@ public final class EventLogs {
   private static final Pattern NAME = Pattern.compile("Scan parquet (\\S+)");
 
   private final Instant now;
-  private final List<Scan> scans = new ArrayList<>();
+  private final List<QueryScan> scans = new ArrayList<>();
   private final List<String> unparsed = new ArrayList<>();
 
   private EventLogs(Instant now) {
@@ -148,12 +148,12 @@ public final class EventLogs {
     if (metadata.has("DataFilters") && !location.startsWith(LOG_INDEX) && path.find()) {
       Matcher name = NAME.matcher(plan.path("nodeName").asText());
       boolean byName = path.group(1).endsWith("...") && name.find() && !name.group(1).contains("/");
-      Condition condition =
-          new Condition.All(
+      Criterion condition =
+          new Criterion.All(
               Stream.of("PartitionFilters", "DataFilters")
                   .map(key -> PlanFilters.parse(metadata.path(key).asText(), now))
                   .toList());
-      scans.add(new Scan(byName ? name.group(1) : path.group(1), "", condition));
+      scans.add(new QueryScan(byName ? name.group(1) : path.group(1), "", condition));
     }
     plan.path("children").forEach(this::readPlan);
   }

@@ -21,15 +21,15 @@ final class PlanFilters {
 
   private PlanFilters() {}
 
-  static Condition parse(String list, Instant now) {
+  static Criterion parse(String list, Instant now) {
     if (list.length() <= 2) {
-      return Condition.All.TRUE;
+      return Criterion.All.TRUE;
     }
     String sql = NOT_NULL.matcher(list.substring(1, list.length() - 1)).replaceAll("true");
     sql = COMPARISON.matcher(sql).replaceAll(PlanFilters::comparison);
     sql = IN.matcher(sql).replaceAll(PlanFilters::in);
-    ConditionParser parser = new ConditionParser(sql, new Constants(now));
-    return new Condition.All(
+    CriterionParser parser = new CriterionParser(sql, new Constants(now));
+    return new Criterion.All(
         Token.split(Lexer.tokens(sql), ",").stream().map(parser::parse).toList());
   }
 

@@ -35,12 +35,12 @@ public final class QueryFile {
           "group order sort cluster distribute having qualify window limit offset union intersect"
               + " except minus select");
 
-  private final ConditionParser conditions;
-  private final List<Scan> scans = new ArrayList<>();
+  private final CriterionParser conditions;
+  private final List<QueryScan> scans = new ArrayList<>();
   private final List<String> unparsed = new ArrayList<>();
 
   private QueryFile(String text, Instant now) {
-    this.conditions = new ConditionParser(text, new Constants(now));
+    this.conditions = new CriterionParser(text, new Constants(now));
   }
 
   /**
@@ -86,9 +86,9 @@ public final class QueryFile {
       readQuery(statement);
     } else {
       int from = statement.get(0).is("where") ? 1 : 0;
-      Condition filter = conditions.parse(statement.subList(from, statement.size()));
-      if (filter.leaves().anyMatch(Condition.Comparison.class::isInstance)) {
-        scans.add(new Scan("", "", filter));
+      Criterion filter = conditions.parse(statement.subList(from, statement.size()));
+      if (filter.leaves().anyMatch(Criterion.Comparison.class::isInstance)) {
+        scans.add(new QueryScan("", "", filter));
       }
     }
     if (scans.size() == before) {
@@ -105,7 +105,7 @@ public final class QueryFile {
 
   /** Gives each table of a FROM the WHERE beside it, here and in every subquery. */
   private void readQuery(List<Token> tokens) {
-    List<Scan> tables = new ArrayList<>();
+    List<QueryScan> tables = new ArrayList<>();
     boolean inFrom = false;
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
@@ -119,8 +119,8 @@ public final class QueryFile {
         inFrom = !token.is("update");
       } else if (token.is("where")) {
         List<Token> filter = rest.stream().takeWhile(t -> !t.isAny(CLAUSES_AFTER_WHERE)).toList();
-        Condition condition = conditions.parse(filter);
-        tables.forEach(table -> scans.add(new Scan(table.table(), table.alias(), condition)));
+        Criterion condition = conditions.parse(filter);
+        tables.forEach(table -> scans.add(new QueryScan(table.table(), table.alias(), condition)));
         tables.clear();
         inFrom = false;
       } else if (token.isAny(CLAUSES_AFTER_WHERE)) {
@@ -140,7 +140,7 @@ public final class QueryFile {
     }
   }
 
-  private static Optional<Scan> table(List<Token> tokens) {
+  private static Optional<QueryScan> table(List<Token> tokens) {
     int length = Token.nameLength(tokens);
     if (length == 0) {
       return Optional.empty();
@@ -156,6 +156,7 @@ public final class QueryFile {
             .map(Token::text)
             .orElse(last);
     return Optional.of(
-        new Scan(last.contains("/") ? last : String.join(".", parts), alias, Condition.All.TRUE));
+        new QueryScan(
+            last.contains("/") ? last : String.join(".", parts), alias, Criterion.All.TRUE));
   }
 }

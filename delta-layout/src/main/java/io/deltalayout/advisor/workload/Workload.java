@@ -1,7 +1,7 @@
 package io.deltalayout.advisor.workload;
 
-import io.deltalayout.table.Column;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  *
  * @param unparsed where each statement that could not be read stands, and how it begins
  */
-public record Workload(List<Scan> scans, List<String> unparsed) {
+public record Workload(List<QueryScan> scans, List<String> unparsed) {
   public static final Workload NONE = new Workload(List.of(), List.of());
   private static final int EXCERPT = 70;
 
@@ -27,7 +27,7 @@ public record Workload(List<Scan> scans, List<String> unparsed) {
   }
 
   /** The scans that name the table, and the bare filters on its columns. */
-  public Workload of(TableInfo table) {
+  public Workload of(TableState table) {
     return only(scan -> scan.table().isEmpty() ? scan.filtersColumnsOf(table) : scan.names(table));
   }
 
@@ -35,18 +35,18 @@ public record Workload(List<Scan> scans, List<String> unparsed) {
    * As {@link #of}, for a table that is advised alone. Queries may know it by a name that its path
    * does not show, so if none names it, those that filter its columns count.
    */
-  public Workload ofLone(TableInfo table) {
+  public Workload ofLone(TableState table) {
     return scans.stream().anyMatch(scan -> scan.names(table))
         ? of(table)
         : only(scan -> scan.filtersColumnsOf(table));
   }
 
   /** The table's columns that any scan compares with a constant. */
-  public List<Column> columnsOf(TableInfo table) {
+  public List<TableColumn> columnsOf(TableState table) {
     return scans.stream().flatMap(scan -> scan.columnsOf(table)).distinct().toList();
   }
 
-  private Workload only(Predicate<Scan> test) {
+  private Workload only(Predicate<QueryScan> test) {
     return new Workload(scans.stream().filter(test).toList(), unparsed);
   }
 
@@ -54,7 +54,7 @@ public record Workload(List<Scan> scans, List<String> unparsed) {
   public List<String> unusedConditions() {
     return scans.stream()
         .flatMap(scan -> scan.condition().leaves())
-        .flatMap(leaf -> leaf instanceof Condition.Other other ? Stream.of(other) : Stream.empty())
+        .flatMap(leaf -> leaf instanceof Criterion.Other other ? Stream.of(other) : Stream.empty())
         .map(other -> excerpt(other.text()))
         .distinct()
         .toList();

@@ -13,12 +13,12 @@ final class Shown {
         .toList();
   }
 
-  static String condition(Condition condition) {
-    if (condition instanceof Condition.All all) {
+  static String condition(Criterion condition) {
+    if (condition instanceof Criterion.All all) {
       return joined(all.parts(), " & ");
-    } else if (condition instanceof Condition.Any any) {
+    } else if (condition instanceof Criterion.Any any) {
       return "(" + joined(any.parts(), " | ") + ")";
-    } else if (condition instanceof Condition.Comparison each) {
+    } else if (condition instanceof Criterion.Comparison each) {
       String column = String.join(".", each.column());
       return "%s %s %s"
           .formatted(
@@ -29,7 +29,7 @@ final class Shown {
     return "other";
   }
 
-  private static String joined(List<Condition> parts, String sign) {
+  private static String joined(List<Criterion> parts, String sign) {
     return parts.stream()
         .map(Shown::condition)
         .filter(part -> !part.isEmpty())

@@ -1,7 +1,7 @@
 package io.deltalayout.spark.cli;
 
-import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.spark.ops.upkeep.Maintenance;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.maintenance.Maintenance;
 import io.deltalayout.spark.ops.upkeep.MaintenanceResult;
 import io.deltalayout.table.ByteSize;
 import java.io.File;

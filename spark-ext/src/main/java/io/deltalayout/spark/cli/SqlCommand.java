@@ -1,7 +1,7 @@
 package io.deltalayout.spark.cli;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.sql.SqlScript;
+import io.deltalayout.spark.internal.sql.SqlScript;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package io.deltalayout.spark.cli;
 
-import io.deltalayout.spark.delta.Plans;
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.table.SqlText;
 import java.io.IOException;
 import java.io.UncheckedIOException;

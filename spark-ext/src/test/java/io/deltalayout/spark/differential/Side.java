@@ -1,6 +1,6 @@
 package io.deltalayout.spark.differential;
 
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.DataFile;

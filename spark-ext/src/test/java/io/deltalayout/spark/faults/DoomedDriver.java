@@ -2,7 +2,7 @@ package io.deltalayout.spark.faults;
 
 import io.deltalayout.spark.LayoutCatalog;
 import io.deltalayout.spark.LayoutExtensions;
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

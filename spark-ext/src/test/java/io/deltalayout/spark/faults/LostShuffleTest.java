@@ -2,7 +2,7 @@ package io.deltalayout.spark.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.testing.Session;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltalayout.spark.DeltaLayout;
-import io.deltalayout.spark.ops.expire.ExpirePartitions;
+import io.deltalayout.spark.internal.partitioning.ExpirePartitions;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.PartitionSummary;
 import java.time.Clock;

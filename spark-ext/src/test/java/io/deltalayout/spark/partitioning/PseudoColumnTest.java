@@ -3,7 +3,7 @@ package io.deltalayout.spark.partitioning;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.testing.Scans;
 import io.deltalayout.spark.testing.Session;
 import java.util.List;

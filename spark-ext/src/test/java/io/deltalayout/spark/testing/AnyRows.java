@@ -1,7 +1,7 @@
 package io.deltalayout.spark.testing;
 
 import com.holdenkarau.spark.testing.DataframeGenerator;
-import io.deltalayout.spark.delta.Scala;
+import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

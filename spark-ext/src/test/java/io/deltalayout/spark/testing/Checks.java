@@ -2,14 +2,14 @@ package io.deltalayout.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltalayout.spark.delta.LiveFile;
-import io.deltalayout.spark.delta.LiveFiles;
-import io.deltalayout.spark.delta.Scala;
-import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.spark.ops.parquet.WriteRules;
-import io.deltalayout.table.Column;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.write.WriteRules;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +71,7 @@ public final class Checks {
   public static void statisticsAreRight(Session db, String table) {
     Snapshot snapshot = db.table(table).snapshot();
     List<String> checks = new ArrayList<>(List.of("first(stats.numRecords) = count(*)"));
-    for (Column column :
+    for (TableColumn column :
         WriteRules.columnsWithStats(snapshot, db.table(table).describe(snapshot))) {
       String physical =
           column.physicalPath().stream().map(SqlText::identifier).collect(Collectors.joining("."));

@@ -3,7 +3,7 @@ package io.deltalayout.spark.testing;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.deltalayout.spark.delta.TableRef;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.SqlText;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -27,7 +27,7 @@ public record CopiedPartition(
     BYTE_COPY,
     REWRITE;
 
-    static Method of(FileTransfer.Method transfer) {
+    public static Method of(FileTransfer.Method transfer) {
       return valueOf(transfer.name());
     }
   }

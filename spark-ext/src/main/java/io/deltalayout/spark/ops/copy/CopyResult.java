@@ -9,7 +9,7 @@ import java.util.OptionalLong;
  * @param version the target's commit; empty for a dry run, or if there was nothing to copy
  */
 public record CopyResult(OptionalLong version, List<CopiedPartition> partitions) {
-  static final CopyResult NOTHING = new CopyResult(OptionalLong.empty(), List.of());
+  public static final CopyResult NOTHING = new CopyResult(OptionalLong.empty(), List.of());
 
   public CopyResult {
     partitions = List.copyOf(partitions);

@@ -3,12 +3,15 @@ package io.deltalayout.spark.ops.optimize;
 import io.deltalayout.LayoutException;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.Overlap;
-import io.deltalayout.parquet.StatsFormat;
-import io.deltalayout.spark.delta.TableRef;
-import io.deltalayout.table.Column;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.optimize.Optimize;
+import io.deltalayout.spark.internal.optimize.OptimizeRequest;
+import io.deltalayout.spark.internal.optimize.OptimizeSettings;
+import io.deltalayout.stats.StatsFormat;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.SqlText;
-import io.deltalayout.table.TableInfo;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ import java.util.stream.Stream;
  * @param ratio the share of bytes that {@code OPTIMIZE t} would leave alone; empty if that is
  *     Delta's
  */
-public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ratio) {
+public record ClusteringReport(Map<TableColumn, Overlap> columns, Optional<Double> ratio) {
   /**
    * Measures some columns.
    *
@@ -29,16 +32,16 @@ public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ra
    */
   public static ClusteringReport of(TableRef table, List<String> names) {
     Optimize optimize = Optimize.prepare(table, OptimizeRequest.DEFAULT);
-    TableInfo info = optimize.table();
+    TableState info = optimize.table();
     List<DataFile> files = optimize.files();
-    List<Column> columns =
+    List<TableColumn> columns =
         names.isEmpty()
             ? clusteredBy(optimize)
             : names.stream()
                 .flatMap(list -> paths(info, list).stream())
                 .map(path -> column(info, path))
                 .toList();
-    Map<Column, Overlap> overlaps = new LinkedHashMap<>();
+    Map<TableColumn, Overlap> overlaps = new LinkedHashMap<>();
     columns.forEach(column -> overlaps.put(column, Overlap.of(column, files)));
     return new ClusteringReport(
         overlaps,
@@ -46,9 +49,9 @@ public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ra
             .filter(ratio -> new OptimizeSettings(table.spark()).appliesTo(info)));
   }
 
-  private static List<Column> clusteredBy(Optimize optimize) {
-    TableInfo info = optimize.table();
-    List<Column> keys =
+  private static List<TableColumn> clusteredBy(Optimize optimize) {
+    TableState info = optimize.table();
+    List<TableColumn> keys =
         Stream.concat(
                 optimize.plan().goal().keys().stream(),
                 FileTags.zorderColumns(info, optimize.files()).stream())
@@ -58,7 +61,7 @@ public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ra
         : keys;
   }
 
-  private static List<List<String>> paths(TableInfo table, String list) {
+  private static List<List<String>> paths(TableState table, String list) {
     try {
       return SqlText.columnPaths(list);
     } catch (IllegalArgumentException e) {
@@ -67,7 +70,7 @@ public record ClusteringReport(Map<Column, Overlap> columns, Optional<Double> ra
     }
   }
 
-  private static Column column(TableInfo table, List<String> path) {
+  private static TableColumn column(TableState table, List<String> path) {
     return table
         .schema()
         .find(path)

@@ -1,0 +1,87 @@
+package io.deltalayout.plan.optimize;
+
+import io.deltalayout.cluster.Effort;
+import io.deltalayout.cluster.FileTags;
+import io.deltalayout.cluster.Goal;
+import io.deltalayout.cluster.RewriteGroup;
+import io.deltalayout.cluster.RewritePlan;
+import io.deltalayout.cluster.TimeRange;
+import io.deltalayout.cluster.TimeScale;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.PartitionKey;
+import io.deltalayout.table.StatsReader;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Decides from the log alone which files OPTIMIZE rewrites, and with which others. */
+public final class OptimizePlanner {
+  private OptimizePlanner() {}
+
+  public static RewritePlan plan(Goal goal, List<DataFile> files) {
+    StatsReader reader = new StatsReader(goal.time().stream().toList());
+    Map<PartitionKey, List<Stretch>> timed = new LinkedHashMap<>();
+    Map<PartitionKey, List<DataFile>> untimed = new LinkedHashMap<>();
+    for (DataFile file : files.stream().sorted(FileTags.INGESTION_ORDER).toList()) {
+      Optional<TimeRange> range =
+          goal.time().flatMap(time -> TimeRange.of(reader.read(file).columns().get(0)));
+      if (range.isPresent()) {
+        timed
+            .computeIfAbsent(file.partition(), partition -> new ArrayList<>())
+            .add(new Stretch(List.of(file), range.get()));
+      } else {
+        untimed.computeIfAbsent(file.partition(), partition -> new ArrayList<>()).add(file);
+      }
+    }
+    List<RewriteGroup> groups = new ArrayList<>(planByTime(goal, timed.values()));
+    untimed.values().forEach(partition -> groups.addAll(planByIngestion(goal, partition)));
+    return new RewritePlan(goal, groups, files.stream().mapToLong(DataFile::bytes).sum());
+  }
+
+  private static List<RewriteGroup> planByTime(Goal goal, Collection<List<Stretch>> partitions) {
+    return partitions.stream()
+        .flatMap(List::stream)
+        .map(Stretch::range)
+        .reduce(TimeRange::span)
+        .map(table -> new Slices(goal, TimeScale.of(goal.time().orElseThrow()), table))
+        .stream()
+        .flatMap(
+            slices -> partitions.stream().map(goal.isZOrder() ? slices::zorder : slices::compact))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<RewriteGroup> planByIngestion(Goal goal, List<DataFile> files) {
+    if (goal.isZOrder()) {
+      return Generations.plan(goal, files).stream().toList();
+    }
+    Map<Boolean, List<Stretch>> byZOrdered =
+        IntStream.range(0, files.size())
+            .mapToObj(i -> new Stretch(List.of(files.get(i)), new TimeRange(i, i)))
+            .collect(
+                Collectors.partitioningBy(
+                    file ->
+                        goal.effort() != Effort.FULL && FileTags.isZOrdered(file.files().get(0))));
+    Merges merges = new Merges(goal, TimeScale.NUMBERS);
+    List<RewriteGroup> groups =
+        new ArrayList<>(merges.plan(byZOrdered.getOrDefault(false, List.of()), file -> true));
+    groups.addAll(merges.purge(byZOrdered.getOrDefault(true, List.of())));
+    return groups;
+  }
+
+  static Predicate<DataFile> keepsItsZOrder(Goal goal) {
+    return FileTags.zorderedBy(goal.zorderBy())
+        .and(file -> goal.effort() != Effort.FULL && !goal.sizes().hasManyDeletedRows(file));
+  }
+
+  /** Whether files that were clustered together are now far more than their bytes need. */
+  static boolean isFragmented(Goal goal, int files, long bytes) {
+    return files > 3 * goal.sizes().filesFor(bytes);
+  }
+}

@@ -1,0 +1,71 @@
+package io.deltalayout.table;
+
+import io.deltalayout.LayoutException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One snapshot of a table without its files, which may be too many to hold.
+ *
+ * @param name what messages call the table
+ * @param features the protocol's table features, by their names in the log
+ */
+public record TableState(
+    String name,
+    String location,
+    long version,
+    Schema schema,
+    PartitionScheme partitioning,
+    Map<String, String> properties,
+    Set<String> features) {
+  public TableState {
+    properties = Map.copyOf(properties);
+    features = Set.copyOf(features);
+  }
+
+  /** Builds the model from what a Delta metadata action holds. */
+  public static TableState of(
+      String name,
+      String location,
+      long version,
+      String schemaJson,
+      List<String> partitionColumns,
+      Map<String, String> properties,
+      Set<String> features) {
+    String mapping = properties.getOrDefault("delta.columnMapping.mode", "none");
+    Schema schema = Schema.parse(schemaJson, !mapping.equalsIgnoreCase("none"));
+    List<TableColumn> columns =
+        partitionColumns.stream()
+            .map(column -> schema.find(column).orElseThrow(() -> notInSchema(name, column)))
+            .toList();
+    PartitionScheme partitioning =
+        PartitionScheme.of(columns, LayoutProperty.PARTITIONING.in(properties));
+    return new TableState(name, location, version, schema, partitioning, properties, features);
+  }
+
+  private static LayoutException notInSchema(String table, String column) {
+    return new LayoutException(
+        "The log of %s is damaged: partition column %s is not in the schema."
+            .formatted(table, column));
+  }
+
+  public <T> Optional<T> get(LayoutProperty<T> property) {
+    return property.in(properties);
+  }
+
+  /** The leaves that data files hold and statistics may cover. */
+  public List<TableColumn> dataColumns() {
+    return schema.columns().stream().filter(c -> !partitioning.columns().contains(c)).toList();
+  }
+
+  public boolean isAppendOnly() {
+    return Boolean.parseBoolean(properties.get("delta.appendOnly"));
+  }
+
+  /** Databricks' preview called the feature {@code liquid}. */
+  public boolean hasLiquidClustering() {
+    return features.contains("clustering") || features.contains("liquid");
+  }
+}

@@ -1,0 +1,56 @@
+package io.deltalayout.spark.internal.catalyst;
+
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.StringRPad;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Delta stores a CHAR(n) value as it was given, and Spark pads it to its length when it reads. */
+public final class Padding {
+  private Padding() {}
+
+  public static boolean appliesTo(StructType columns) {
+    return columns.exists(field -> paddedType(field).isPresent());
+  }
+
+  /** Whether a value stored in the first column could read differently in the second. */
+  public static boolean differs(StructField from, StructField into) {
+    return paddedType(from).isPresent() && !paddedType(from).equals(paddedType(into));
+  }
+
+  private static Optional<DataType> paddedType(StructField field) {
+    return Scala.optional(CharVarcharUtils.getRawType(field.metadata()))
+        .filter(type -> type.existsRecursively(CharType.class::isInstance));
+  }
+
+  /** A resolved expression of stored values, with those as a SELECT would see them. */
+  public static Expression asSelected(Expression expression) {
+    return SQLConf.get().readSideCharPadding()
+        ? Exprs.replace(
+            expression,
+            node ->
+                node instanceof Attribute column
+                    ? spelledOut(CharVarcharUtils.addPaddingForScan(column))
+                    : node)
+        : expression;
+  }
+
+  /** A column, by name, as a SELECT would see it. */
+  public static Expression asSelected(StructField column) {
+    return Exprs.byName(asSelected(Exprs.attribute(column)));
+  }
+
+  /** Spark's own padding has no form in SQL, in which Delta takes some conditions. */
+  private static Expression spelledOut(Expression node) {
+    return node instanceof StaticInvoke call && call.functionName().equals("readSidePadding")
+        ? new StringRPad(call.arguments().head(), call.arguments().last(), Plans.literal(" "))
+        : node;
+  }
+}

@@ -1,0 +1,83 @@
+package io.deltalayout.spark.internal.catalyst;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** Crosses between Spark's public API and Catalyst. */
+public final class Plans {
+  private Plans() {}
+
+  public static Dataset<Row> dataFrame(SparkSession spark, LogicalPlan plan) {
+    return SparkShim.dataFrame(spark, plan);
+  }
+
+  public static LogicalPlan analyze(SparkSession spark, LogicalPlan plan) {
+    return spark.sessionState().executePlan(plan, CommandExecutionMode.SKIP()).analyzed();
+  }
+
+  public static Column column(Expression expression) {
+    return SparkShim.column(expression);
+  }
+
+  public static Expression expression(Column column) {
+    return SparkShim.expression(column);
+  }
+
+  /** From a value as a Row would hold it. */
+  public static Literal literal(Object value) {
+    return Literal$.MODULE$.apply(value);
+  }
+
+  public static Expression parseExpression(SparkSession spark, String sql) {
+    return Scala.unchecked(() -> spark.sessionState().sqlParser().parseExpression(sql));
+  }
+
+  public static List<String> nameParts(SparkSession spark, String sqlName) {
+    return Scala.list(
+        Scala.unchecked(() -> spark.sessionState().sqlParser().parseMultipartIdentifier(sqlName)));
+  }
+
+  public static LogicalPlan emptyRelation(Collection<? extends Attribute> columns) {
+    return CaseClasses.create(LocalRelation.class, Map.of("output", Scala.seq(columns)));
+  }
+
+  /** A catalog entry whose folder is the warehouse's of that name, and whose schema lives there. */
+  public static CatalogTable managedTable(TableIdentifier name, String provider) {
+    return CaseClasses.create(
+        CatalogTable.class,
+        Map.of(
+            "identifier",
+            name,
+            "tableType",
+            CatalogTableType.MANAGED(),
+            "storage",
+            CatalogStorageFormat.empty(),
+            "schema",
+            new StructType(),
+            "provider",
+            Option.apply(provider)));
+  }
+
+  public static List<Attribute> attributes(StructType schema) {
+    return Scala.list(DataTypeUtils.toAttributes(schema));
+  }
+}

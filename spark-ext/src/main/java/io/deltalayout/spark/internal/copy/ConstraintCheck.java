@@ -1,0 +1,156 @@
+package io.deltalayout.spark.internal.copy;
+
+import io.deltalayout.plan.copy.Requirement;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.delta.GeneratedColumn;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.constraints.Constraints;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * Holds files that move unread to the target's constraints and generated columns. The source's own
+ * constraints, partition values and statistics prove what they can, and one scan of the columns
+ * concerned settles the rest.
+ */
+final class ConstraintCheck {
+  private final CopyJob job;
+
+  ConstraintCheck(CopyJob job) {
+    this.job = job;
+  }
+
+  private record Rule(String description, Expression condition) {}
+
+  /** Describes a rule that some row of the files breaks. */
+  Optional<String> violation(List<PlannedFile> files) {
+    Set<Expression> ofSource =
+        rules(job.source().metadata()).stream().map(Rule::condition).collect(Collectors.toSet());
+    Set<PlannedFile> toScan = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<Rule> unproven = new ArrayList<>();
+    for (Rule rule : files.isEmpty() ? List.<Rule>of() : rules(job.targetMetadata())) {
+      List<PlannedFile> open = unproven(rule, ofSource.contains(rule.condition()), files);
+      if (!open.isEmpty()) {
+        unproven.add(rule);
+        toScan.addAll(open);
+      }
+    }
+    return unproven.isEmpty() ? Optional.empty() : scan(unproven, List.copyOf(toScan));
+  }
+
+  private List<Rule> rules(Metadata table) {
+    List<Rule> rules = new ArrayList<>();
+    for (Constraint constraint : Scala.<Constraint>list(Constraints.getAll(table, job.spark()))) {
+      if (constraint instanceof Constraints.NotNull notNull) {
+        UnresolvedAttribute column = new UnresolvedAttribute(notNull.column());
+        rules.add(new Rule("NOT NULL on column " + column.name(), new IsNotNull(column)));
+      } else if (constraint instanceof Constraints.Check check) {
+        String description = "constraint %s %s".formatted(check.name(), check.expression().sql());
+        rules.add(new Rule(description, check.expression()));
+      }
+    }
+    for (StructField field : table.schema().fields()) {
+      Expression column = UnresolvedAttribute.quoted(field.name());
+      Scala.optional(GeneratedColumn.getGenerationExpression(field))
+          .map(value -> new EqualNullSafe(column, value))
+          .ifPresent(is -> rules.add(new Rule("generated column " + is.sql(), is)));
+    }
+    return rules;
+  }
+
+  private List<PlannedFile> unproven(Rule rule, boolean alsoInSource, List<PlannedFile> files) {
+    boolean sameValues =
+        alsoInSource
+            && Scala.<Expression>list(rule.condition().collectLeaves()).stream()
+                .allMatch(
+                    leaf -> !(leaf instanceof UnresolvedAttribute column) || isUnchanged(column));
+    if (sameValues && rule.condition() instanceof IsNotNull) {
+      return List.of();
+    }
+    Expression analyzed =
+        PartitionFilters.analyze(job.target(), job.txn().snapshot(), rule.condition());
+    Expression condition = PartitionFilters.evaluable(analyzed);
+    if (sameValues && !dependsOnZone(condition) && !dependsOnTheMoment(analyzed)) {
+      return List.of();
+    }
+    if (Scala.<Attribute>list(condition.references().toSeq()).stream()
+        .allMatch(used -> job.targetMetadata().partitionColumns().contains(used.name()))) {
+      return TargetPartitions.outside(job, files, condition);
+    }
+    return Requirements.of(condition, job.sourceInfo(), job.source().schema())
+        .map(Requirement::proof)
+        .map(proof -> files.stream().filter(file -> !proof.test(file.source().file())).toList())
+        .orElse(files);
+  }
+
+  private boolean isUnchanged(UnresolvedAttribute column) {
+    String name = column.nameParts().head();
+    Optional<StructField> wanted = StoredColumns.field(job.targetMetadata().schema(), name);
+    return wanted.isPresent()
+        && !job.newPartitionValues().containsKey(wanted.get().name())
+        && StoredColumns.field(job.source().schema(), name)
+            .filter(
+                had -> DataType.equalsIgnoreNullability(had.dataType(), wanted.get().dataType()))
+            .isPresent();
+  }
+
+  /** Such a condition held when the source was written, and may not now. */
+  private static boolean dependsOnTheMoment(Expression condition) {
+    return !condition.deterministic()
+        || condition.containsPattern(TreePattern.CURRENT_LIKE())
+        || condition.exists(UserDefinedExpression.class::isInstance);
+  }
+
+  /** The source's writer may have checked such a condition in another time zone than ours. */
+  private static boolean dependsOnZone(Expression condition) {
+    boolean itself =
+        condition instanceof Cast cast
+            ? cast.needsTimeZone()
+            : condition instanceof TimeZoneAwareExpression;
+    return itself
+        || Scala.<Expression>list(condition.children()).stream()
+            .anyMatch(ConstraintCheck::dependsOnZone);
+  }
+
+  private Optional<String> scan(List<Rule> rules, List<PlannedFile> files) {
+    Column broken =
+        functions.coalesce(
+            rules.stream()
+                .map(
+                    rule ->
+                        functions.when(
+                            functions.not(Plans.column(rule.condition()).eqNullSafe(true)),
+                            rule.description()))
+                .toArray(Column[]::new));
+    Dataset<Row> found =
+        SourceRows.of(job, files).select(broken.as("rule")).where("rule IS NOT NULL").distinct();
+    return job.readingSource(found::collectAsList).stream()
+        .map(row -> row.getString(0))
+        .findFirst();
+  }
+}

@@ -1,0 +1,118 @@
+package io.deltalayout.spark.internal.delta;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.Schema;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TimePartitioning;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.delta.GeneratedColumn;
+import org.apache.spark.sql.delta.NoMapping$;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Keeps a table's {@code layout.} properties and its schema in step, whatever statement changes it.
+ */
+final class LayoutMetadata {
+  private LayoutMetadata() {}
+
+  static Metadata consistent(String table, Metadata old, Metadata proposed) {
+    return withStoredColumns(old, followingColumns(table, old, proposed));
+  }
+
+  /**
+   * Delta makes every column of a query's result nullable, forgets a generation in REPLACE COLUMNS,
+   * and keeps the properties of a table whose partitioning an overwrite replaces.
+   */
+  private static Metadata withStoredColumns(Metadata old, Metadata proposed) {
+    Map<String, String> properties = Scala.javaMap(proposed.configuration());
+    Optional<TimePartitioning> time = LayoutProperty.PARTITIONING.in(properties);
+    if (time.isEmpty()) {
+      return proposed;
+    }
+    List<String> stored = time.get().storedColumns();
+    if (!Scala.<String>list(proposed.partitionColumns()).containsAll(stored)) {
+      properties.remove(LayoutProperty.PARTITIONING.key());
+      return Snapshots.with(proposed, proposed.schema(), properties);
+    }
+    boolean lostGeneration =
+        old.schemaString() != null
+            && StoredColumns.areGenerated(time.get(), old.schema())
+            && GeneratedColumn.getGenerationExpression(proposed.schema().apply(stored.get(0)))
+                .isEmpty();
+    UnaryOperator<StructField> restored =
+        field ->
+            time.get().isByIngestion()
+                ? new StructField(field.name(), field.dataType(), false, field.metadata())
+                : lostGeneration ? old.schema().apply(field.name()) : field;
+    StructField[] fields =
+        Arrays.stream(proposed.schema().fields())
+            .map(field -> stored.contains(field.name()) ? restored.apply(field) : field)
+            .toArray(StructField[]::new);
+    return Snapshots.with(proposed, new StructType(fields), properties);
+  }
+
+  private static Metadata followingColumns(String table, Metadata old, Metadata proposed) {
+    Map<String, String> properties = Scala.javaMap(proposed.configuration());
+    Map<String, String> before = Scala.javaMap(old.configuration());
+    for (Map.Entry<String, String> property : properties.entrySet()) {
+      if (LayoutProperty.isLayoutKey(property.getKey())
+          && property.getValue().equals(before.get(property.getKey()))) {
+        List<List<String>> named = columnsNamedBy(property);
+        List<List<String>> now =
+            named.stream()
+                .map(path -> follow(table, property.getKey(), path, old, proposed))
+                .toList();
+        if (!now.equals(named)) {
+          property.setValue(
+              now.stream()
+                  .map(
+                      path ->
+                          path.stream().map(SqlText::identifier).collect(Collectors.joining(".")))
+                  .collect(Collectors.joining(", ")));
+        }
+      }
+    }
+    return properties.equals(Scala.javaMap(proposed.configuration()))
+        ? proposed
+        : Snapshots.with(proposed, proposed.schema(), properties);
+  }
+
+  private static List<List<String>> columnsNamedBy(Map.Entry<String, String> property) {
+    Map<String, String> alone = Map.of(property.getKey(), property.getValue());
+    return LayoutProperty.ZORDER_BY
+        .in(alone)
+        .or(() -> LayoutProperty.TIME_COLUMN.in(alone).map(List::of))
+        .orElse(List.of());
+  }
+
+  private static List<String> follow(
+      String table, String key, List<String> path, Metadata old, Metadata proposed) {
+    Optional<TableColumn> was = columns(old).find(path);
+    if (was.isEmpty() || columns(proposed).find(path).isPresent()) {
+      return path;
+    }
+    return columns(proposed).columns().stream()
+        .filter(column -> column.physicalPath().equals(was.get().physicalPath()))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new LayoutException(
+                    "Cannot drop column %s of %s: %s names it. Change or unset that property first."
+                        .formatted(was.get().name(), table, key)))
+        .path();
+  }
+
+  private static Schema columns(Metadata table) {
+    return Schema.parse(table.schemaString(), table.columnMappingMode() != NoMapping$.MODULE$);
+  }
+}

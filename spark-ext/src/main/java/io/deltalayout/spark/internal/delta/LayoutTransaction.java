@@ -1,0 +1,169 @@
+package io.deltalayout.spark.internal.delta;
+
+import io.delta.storage.commit.Commit;
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.table.Expiry;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.PartitionKey;
+import io.deltalayout.table.TableState;
+import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.schema.InvariantViolationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
+public class LayoutTransaction extends TransactionShim {
+  private static final String ROW_REFUSAL = "[USER_RAISED_EXCEPTION] Cannot write to ";
+  private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
+
+  protected LayoutTransaction(OptimisticTransaction fresh) {
+    super(fresh);
+  }
+
+  @Override
+  protected final Commit writeCommit(long version, Supplier<Commit> write) {
+    try {
+      return write.get();
+    } catch (Exception failure) { // Delta throws checked exceptions without declaring them.
+      if (!(failure instanceof FileAlreadyExistsException)) {
+        throw failure;
+      }
+      return LandedCommit.of(deltaLog(), version, txnId())
+          .orElseGet(() -> ExceptionUtils.rethrow(failure));
+    }
+  }
+
+  @Override
+  public void updateMetadataInternal(Metadata proposed, boolean ignoreDefaultProperties) {
+    super.updateMetadataInternal(
+        LayoutMetadata.consistent(tableName(), snapshot().metadata(), proposed),
+        ignoreDefaultProperties);
+  }
+
+  private String tableName() {
+    return Scala.optional(catalogTable())
+        .map(CatalogTable::qualifiedName)
+        .orElse(deltaLog().dataPath().toString());
+  }
+
+  /** Delta's writer would bury our refusal of a row under a message that names no cause. */
+  @Override
+  public Seq<FileAction> writeFiles(
+      Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
+    return surfacingRefusals(() -> super.writeFiles(rows, options, isOptimize, checks));
+  }
+
+  /** Throws the refusal of a row, by us or by a constraint, in place of the job's failure. */
+  protected static <T> T surfacingRefusals(Supplier<T> write) {
+    try {
+      return write.get();
+    } catch (Exception failure) {
+      if (failure.getCause() instanceof SparkRuntimeException raised
+          && String.valueOf(raised.getMessage()).contains(ROW_REFUSAL)) {
+        throw raised;
+      }
+      if (ExceptionUtils.getRootCause(failure) instanceof InvariantViolationException broken) {
+        throw broken;
+      }
+      throw failure;
+    }
+  }
+
+  @Override
+  public Seq<Action> prepareCommit(Seq<Action> actions, DeltaOperations.Operation operation) {
+    Map<String, String> properties = Scala.javaMap(metadata().configuration());
+    if (LayoutProperty.MAX_PARTITIONS.in(properties).isPresent()
+        || LayoutProperty.PARTITION_EXPIRATION.in(properties).isPresent()) {
+      checkPartitions(Scala.list(actions));
+    }
+    return super.prepareCommit(actions, operation);
+  }
+
+  /** The table as this transaction will leave it. */
+  protected final TableState table() {
+    return Snapshots.describe(tableName(), deltaLog(), readVersion(), metadata(), protocol());
+  }
+
+  private void checkPartitions(List<Action> actions) {
+    TableState table = table();
+    ZoneId zone = Snapshots.sessionZone(spark());
+    Set<PartitionKey> written = new HashSet<>();
+    Set<String> removed = new HashSet<>();
+    Set<PartitionKey> added = new HashSet<>();
+    for (Action action : actions) {
+      if (action instanceof AddFile file) {
+        PartitionKey partition =
+            table.partitioning().partitionOf(Scala.javaMap(file.partitionValues()), zone);
+        added.add(partition);
+        if (file.dataChange()) {
+          written.add(partition);
+        }
+      } else if (action instanceof RemoveFile file) {
+        removed.add(file.path());
+      }
+    }
+    if (!written.isEmpty()) {
+      table
+          .get(LayoutProperty.MAX_PARTITIONS)
+          .ifPresent(limit -> requireWithin(limit, table, added, removed));
+      Expiry.of(table).ifPresent(expiry -> warnOfLateRows(table, expiry, written));
+    }
+  }
+
+  /** A table already past the limit may still be written to, as long as it grows no further. */
+  private void requireWithin(
+      int limit, TableState table, Set<PartitionKey> added, Set<String> removed) {
+    Set<PartitionKey> held = new HashSet<>();
+    Set<PartitionKey> kept = new HashSet<>(added);
+    if (readVersion() >= 0) {
+      LiveFiles.stream(spark(), snapshot(), List.of())
+          .forEach(
+              file -> {
+                held.add(file.partition());
+                if (!removed.contains(file.path())) {
+                  kept.add(file.partition());
+                }
+              });
+    }
+    int after = kept.size();
+    if (after > limit && after > held.size()) {
+      throw new LayoutException(
+          "This write would give %s %s partitions, and its layout.maxPartitions is %s. Check the values being written, or raise the limit."
+              .formatted(table.name(), after, limit));
+    }
+  }
+
+  private static void warnOfLateRows(TableState table, Expiry expiry, Set<PartitionKey> written) {
+    Instant now = Instant.now();
+    long late = written.stream().filter(partition -> expiry.isExpired(partition, now)).count();
+    if (late > 0) {
+      LOG.warn(
+          "Writing to {} expired partition(s) of {}: the next expiry removes those rows.",
+          late,
+          table.name());
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.deltalayout.spark.internal.dml;
+
+import io.deltalayout.cluster.TimeRange;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.FileStats;
+import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableColumn;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
+
+/** The range of the time column in each file being rewritten. */
+final class TimeRanges {
+  /** Delta cuts a timestamp's maximum to milliseconds. */
+  private static final long CUT_MICROS = 999;
+
+  private final TableColumn time;
+  private final long[] first;
+  private final long[] last;
+  private final long meanRows;
+
+  /**
+   * @param files in the order of their tasks
+   */
+  TimeRanges(TableColumn time, List<List<DataFile>> files) {
+    this.time = time;
+    StatsReader reader = new StatsReader(List.of(time));
+    List<List<FileStats>> stats =
+        files.stream().map(parts -> parts.stream().map(reader::read).toList()).toList();
+    long cut = time.type() == ColumnKind.DATE || time.type() == ColumnKind.INTEGER ? 0 : CUT_MICROS;
+    List<Optional<TimeRange>> ranges =
+        stats.stream()
+            .map(
+                parts ->
+                    parts.stream()
+                        .flatMap(part -> TimeRange.of(part.columns().get(0)).stream())
+                        .reduce(TimeRange::span))
+            .toList();
+    first = ranges.stream().mapToLong(r -> r.map(TimeRange::min).orElse(Long.MIN_VALUE)).toArray();
+    last =
+        ranges.stream()
+            .mapToLong(r -> r.map(known -> known.max() + cut).orElse(Long.MAX_VALUE))
+            .toArray();
+    meanRows =
+        (long)
+            stats.stream()
+                .mapToLong(
+                    parts -> parts.stream().flatMapToLong(part -> part.rows().stream()).sum())
+                .filter(rows -> rows > 0)
+                .average()
+                .orElse(Long.MAX_VALUE);
+  }
+
+  long meanRows() {
+    return Math.max(1, meanRows);
+  }
+
+  String topLevelName() {
+    return time.path().get(0);
+  }
+
+  Column column() {
+    return functions.col(time.sqlName());
+  }
+
+  /** Over rows that have file {@code i} in task {@code i}. Never NULL. */
+  Column isWithinOwnFile() {
+    Column file = functions.spark_partition_id();
+    Column within =
+        asInStats().between(functions.lit(first).apply(file), functions.lit(last).apply(file));
+    return functions.coalesce(within, functions.lit(true));
+  }
+
+  private Column asInStats() {
+    return switch (time.type()) {
+      case INTEGER -> column();
+      case DATE -> functions.unix_date(column());
+      default ->
+          functions.unix_micros(
+              Plans.column(
+                  new Cast(
+                      Plans.expression(column()), DataTypes.TimestampType, Option.apply("UTC"))));
+    };
+  }
+}

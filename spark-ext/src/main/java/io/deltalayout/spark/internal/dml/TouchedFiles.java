@@ -1,0 +1,231 @@
+package io.deltalayout.spark.internal.dml;
+
+import io.deltalayout.cluster.FileTags;
+import io.deltalayout.cluster.Successors;
+import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.PendingTable;
+import io.deltalayout.spark.internal.delta.Snapshots;
+import io.deltalayout.spark.internal.write.DataFolder;
+import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Schema;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.delta.DeltaColumnMapping;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.FileAction;
+import org.apache.spark.sql.delta.files.TahoeBatchFileIndex;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.unsafe.types.UTF8String;
+import scala.Option;
+
+/**
+ * The files that a statement rewrites, numbered in ingestion order. Those that get one successor
+ * count as one.
+ */
+final class TouchedFiles {
+  /** The time column is detected from about this many of the table's files. */
+  private static final int SAMPLE_FILES = 1000;
+
+  /** Spark names each file after the task that wrote it. */
+  private static final Pattern TASK_IN_NAME = Pattern.compile("part-(\\d+)-[^/]*$");
+
+  /** Keeps a task's own cost to a few percent of its work. */
+  private static final long BYTES_PER_TASK = 32 * ByteSize.MB;
+
+  private static final int TASKS_PER_CORE = 4;
+
+  private final Snapshot snapshot;
+  private final TableState table;
+  private final ZoneId zone;
+  private final TahoeBatchFileIndex index;
+  private final List<List<DataFile>> files;
+  private final Schema newSchema;
+  private final Map<String, AddFile> actions = new HashMap<>();
+  private Optional<TimeRanges> times = Optional.empty();
+  private boolean hasReadTimes;
+
+  TouchedFiles(SparkSession spark, OptimisticTransaction txn, TahoeBatchFileIndex index) {
+    this.snapshot = txn.snapshot();
+    this.newSchema = PendingTable.describe("the table", txn).schema();
+    this.table = Snapshots.describe("the table", snapshot);
+    this.zone = Snapshots.sessionZone(spark);
+    this.index = index;
+    index.addFiles().foreach(file -> actions.put(file.path(), file));
+    this.files =
+        Successors.of(
+            Scala.<AddFile>list(index.addFiles()).stream().map(this::describe).toList(),
+            table.dataColumns().size());
+  }
+
+  private DataFile describe(AddFile file) {
+    return Snapshots.dataFile(file, table.partitioning(), zone);
+  }
+
+  int count() {
+    return files.size();
+  }
+
+  private Stream<DataFile> all() {
+    return files.stream().flatMap(List::stream);
+  }
+
+  long bytes() {
+    return all().mapToLong(DataFile::bytes).sum();
+  }
+
+  boolean areClustered() {
+    return all().anyMatch(Successors::isClustered);
+  }
+
+  TableState table() {
+    return table;
+  }
+
+  DataFolder folderOf(int file) {
+    return DataFolder.beside(table.location(), files.get(file).get(0).path());
+  }
+
+  /** Runs several files' partitions in one task, one after the other. */
+  <T> RDD<T> inFewerTasks(RDD<T> byFile) {
+
+    long tasks =
+        Math.max(
+            bytes() / BYTES_PER_TASK,
+            (long) TASKS_PER_CORE * byFile.sparkContext().defaultParallelism());
+    return tasks < byFile.getNumPartitions()
+        ? byFile.coalesce((int) tasks, false, Option.empty(), null)
+        : byFile;
+  }
+
+  /** Over rows that have file {@code i} in partition {@code i}. Never NULL. */
+  org.apache.spark.sql.Column isInOwnPartition() {
+    var inside = functions.lit(true);
+    for (StructField field : snapshot.metadata().partitionSchema().fields()) {
+      String key = DeltaColumnMapping.getPhysicalName(field);
+      Object[] values =
+          files.stream()
+              .map(
+                  file ->
+                      UTF8String.fromString(
+                          partitionValues(file).get(key).getOrElse(Scala.thunk(() -> null))))
+              .toArray();
+      var ofEachFile =
+          Plans.column(
+                  new Literal(
+                      new GenericArrayData(values),
+                      DataTypes.createArrayType(DataTypes.StringType)))
+              .cast(DataTypes.createArrayType(field.dataType()));
+      inside =
+          inside.and(
+              functions
+                  .col(SqlText.identifier(field.name()))
+                  .eqNullSafe(ofEachFile.apply(functions.spark_partition_id())));
+    }
+    return inside;
+  }
+
+  private scala.collection.immutable.Map<String, String> partitionValues(List<DataFile> file) {
+    return Objects.requireNonNull(actions.get(file.get(0).path())).partitionValues();
+  }
+
+  /** The action for what was written in place of file {@code file}, with its partition and tags. */
+  AddFile successor(int file, DataFolder.Output written) {
+    return written.added(
+        partitionValues(files.get(file)), FileTags.inherited(files.get(file)), true);
+  }
+
+  List<String> locations(int file) {
+    return files.get(file).stream()
+        .map(part -> index.absolutePath(part.path()).toString())
+        .toList();
+  }
+
+  /** The top-level columns that could be, or hold, the time column. This reads no statistics. */
+  List<String> timeCandidates() {
+    return TimeColumn.declared(table)
+        .map(Stream::of)
+        .orElseGet(() -> table.dataColumns().stream().filter(column -> column.type().isTime()))
+        .map(column -> column.path().get(0))
+        .toList();
+  }
+
+  /** Empty if the table has no time column. The first call runs a Spark job. */
+  Optional<TimeRanges> times() {
+    if (!hasReadTimes && !timeCandidates().isEmpty()) {
+      times = readTimes();
+      hasReadTimes = true;
+    }
+    return times;
+  }
+
+  /** Delta strips the statistics from the files that it hands to a statement. */
+  private Optional<TimeRanges> readTimes() {
+    long stride = snapshot.numOfFiles() / SAMPLE_FILES + 1;
+    Dataset<AddFile> wanted = snapshot.allFiles();
+    if (stride > 1) {
+      var path = functions.col("path");
+      wanted =
+          wanted.filter(
+              path.isInCollection(all().map(DataFile::path).toList())
+                  .or(functions.hash(path).mod(stride).equalTo(0)));
+    }
+    Map<String, DataFile> known = new HashMap<>();
+    wanted.collectAsList().forEach(file -> known.put(file.path(), describe(file)));
+    List<List<DataFile>> withStats =
+        files.stream()
+            .map(parts -> parts.stream().map(f -> known.getOrDefault(f.path(), f)).toList())
+            .toList();
+    Optional<TableColumn> time = TimeColumn.of(table, List.copyOf(known.values()));
+    // The statistics of a column that a MERGE widens are in another unit than its new values.
+    return time.filter(newSchema.columns()::contains)
+        .map(column -> new TimeRanges(column, withStats));
+  }
+
+  /**
+   * Gives the file that task {@code i} wrote the tags of file {@code i}, so that OPTIMIZE knows its
+   * place in ingestion order and does not cluster it again.
+   */
+  List<FileAction> handTagsTo(List<FileAction> written) {
+    return written.stream()
+        .map(action -> action instanceof AddFile file ? withInheritedTags(file) : action)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private FileAction withInheritedTags(AddFile file) {
+    Matcher task = TASK_IN_NAME.matcher(file.path());
+    if (!task.find()) {
+      return file;
+    }
+    List<DataFile> source = files.get(Integer.parseInt(task.group(1)));
+    if (!source.get(0).partition().equals(describe(file).partition())) {
+      return file;
+    }
+    Map<String, String> tags = new HashMap<>(FileTags.inherited(source));
+    tags.putAll(Scala.javaMap(file.tagsOrEmpty()));
+    return file.copyWithTags(Scala.map(tags));
+  }
+}

@@ -1,0 +1,94 @@
+package io.deltalayout.spark.internal.optimize;
+
+import io.deltalayout.cluster.Effort;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.sql.Statement;
+import io.deltalayout.spark.internal.sql.StatementPlan;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.TableState;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.commands.OptimizeTableCommand;
+
+/** Runs our OPTIMIZE in place of Delta's, which SQL and {@code DeltaTable.optimize()} both plan. */
+public final class TakeOverOptimize extends Rule<LogicalPlan> {
+  private final SparkSession spark;
+
+  public TakeOverOptimize(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!(plan instanceof OptimizeTableCommand command) || !command.resolved()) {
+      return plan;
+    }
+    return TableRef.resolvedAs(spark, command.child())
+        .map(table -> route(command, table))
+        .orElse(plan);
+  }
+
+  private LogicalPlan route(OptimizeTableCommand command, TableRef table) {
+    Snapshot snapshot = table.snapshot();
+    TableState info = table.describe(snapshot);
+    OptimizeRequest request = request(spark, command);
+    if (new OptimizeSettings(spark).appliesTo(info)
+        && request.zorderBy().stream().noneMatch(path -> isNested(info, path))) {
+      return new StatementPlan(new OptimizeStatement(table, request, command.schema()));
+    }
+    if (table.decorator().isEmpty() && info.partitioning().time().isEmpty()) {
+      return command;
+    }
+    // Delta knows neither decorators nor pseudo columns.
+    List<Expression> filters = PartitionFilters.of(table, snapshot, request.where());
+    List<String> where = filters.isEmpty() ? List.of() : List.of(PartitionFilters.sql(filters));
+    return new OptimizeTableCommand(
+        command.child(), Scala.seq(where), command.optimizeContext(), command.zOrderBy());
+  }
+
+  /** Delta can Z-order by a whole struct or array, which has no bounds to plan by. */
+  private static boolean isNested(TableState table, List<String> path) {
+    return table.schema().columns().stream()
+        .filter(column -> column.path().size() > path.size() || column.type() == ColumnKind.OTHER)
+        .map(column -> column.path().subList(0, Math.min(path.size(), column.path().size())))
+        .anyMatch(start -> String.join(".", start).equalsIgnoreCase(String.join(".", path)));
+  }
+
+  /** The dry run of a plan that is not yet analyzed, if it is an OPTIMIZE. */
+  public static Optional<Statement> dryRun(LogicalPlan parsed) {
+    if (!(parsed instanceof OptimizeTableCommand command)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new OptimizeDryRun(
+            spark -> {
+              DeltaTableV2 table =
+                  DeltaTableV2.extractFrom(Plans.analyze(spark, command.child()), "OPTIMIZE");
+              return Optimize.prepare(TableRef.of(spark, table), request(spark, command));
+            }));
+  }
+
+  private static OptimizeRequest request(SparkSession spark, OptimizeTableCommand command) {
+    OptimizeRequest request =
+        OptimizeRequest.DEFAULT
+            .withEffort(command.optimizeContext().isFull() ? Effort.FULL : Effort.NORMAL)
+            .withZOrderBy(
+                Scala.<UnresolvedAttribute>list(command.zOrderBy()).stream()
+                    .map(column -> Scala.<String>list(column.nameParts()))
+                    .toList());
+    for (String condition : Scala.<String>list(command.userPartitionPredicates())) {
+      request = request.withWhere(Plans.parseExpression(spark, condition));
+    }
+    return request;
+  }
+}

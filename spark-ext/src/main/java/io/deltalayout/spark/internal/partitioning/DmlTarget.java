@@ -1,0 +1,91 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Padding;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Trees;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import scala.Option;
+
+/**
+ * The target of UPDATE, DELETE or MERGE when it is one of our relations.
+ *
+ * @param plan the target as stock Delta would have it: stored columns, and no hidden ones
+ */
+record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
+  static Optional<DmlTarget> of(LogicalPlan target) {
+    if (target.collectLeaves().size() != 1
+        || !(target.collectLeaves().head() instanceof LayoutRelation relation)) {
+      return Optional.empty();
+    }
+    LogicalRelation stored = relation.stored();
+    List<AttributeReference> added =
+        Scala.<AttributeReference>list(stored.output()).stream()
+            .filter(column -> !relation.outputSet().contains(column))
+            .toList();
+    Set<ExprId> hidden = Exprs.ids(relation.hidden().all());
+    LogicalPlan plan =
+        Trees.replace(
+            target,
+            node -> {
+              if (node instanceof Project view) {
+                List<NamedExpression> columns = new ArrayList<>(Scala.list(view.projectList()));
+                columns.removeIf(
+                    column -> !Collections.disjoint(Exprs.references((Expression) column), hidden));
+                columns.addAll(added);
+                return new Project(Scala.seq(columns), view.child());
+              }
+              return node instanceof LayoutRelation ? stored : node;
+            });
+    return Optional.of(new DmlTarget(relation, plan));
+  }
+
+  LayoutTable table() {
+    return relation.hidden().table();
+  }
+
+  Attribute column(String name) {
+    return Exprs.named(Scala.<Attribute>list(plan.output()), name).orElseThrow();
+  }
+
+  /** A resolved expression of the statement, in terms of {@link #plan}. */
+  Expression rewrite(Expression expression) {
+    Expression stored = relation.hidden().substitute(expression, Scala.list(plan.output()));
+    Set<ExprId> hidden = Exprs.ids(relation.hidden().all());
+    // Delta would take a condition on a column that the target lacks as true for every row.
+    if (!Collections.disjoint(Exprs.references(stored), hidden)) {
+      throw new LayoutException(
+          "UPDATE, DELETE and MERGE on %s cannot use _metadata.".formatted(table().name()));
+    }
+    return stored;
+  }
+
+  /** The rows that UPDATE or DELETE acts on. */
+  Option<Expression> where(Option<Expression> given) {
+    Expression condition = Scala.optional(given).orElse(Literal.TrueLiteral());
+    RequiredFilter.require(relation, condition);
+    // Delta pads the constant that a CHAR is compared with, and not the column.
+    Expression stored = Padding.asSelected(rewrite(condition));
+    return Option.apply(
+        relation
+            .hidden()
+            .decoratorFilter(Scala.list(plan.output()))
+            .map(filter -> Exprs.and(stored, filter))
+            .orElse(stored));
+  }
+}

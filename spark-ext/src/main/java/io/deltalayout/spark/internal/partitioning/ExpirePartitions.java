@@ -1,0 +1,96 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.write.CommitMetrics;
+import io.deltalayout.table.Expiry;
+import io.deltalayout.table.PartitionSummary;
+import io.deltalayout.table.TableState;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
+
+/**
+ * Removes the partitions that have outlived {@code layout.partitionExpiration}, in the log alone.
+ */
+public final class ExpirePartitions {
+  private ExpirePartitions() {}
+
+  /**
+   * Returns what it removed. A table with no expiration, or with nothing expired, gets no commit.
+   */
+  public static List<PartitionSummary> run(TableRef table, Clock clock) {
+    OptimisticTransaction transaction = table.startTransaction();
+    TableState info = table.describe(transaction.snapshot());
+    List<Expression> expired = condition(table, info, clock);
+    List<LiveFile> files = files(table, transaction.snapshot(), expired);
+    if (!files.isEmpty()) {
+      // Files that another writer adds meanwhile stay, and go at the next expiry.
+      transaction.trackFilesRead(Scala.seq(files.stream().map(LiveFile::action).toList()));
+      List<Action> removals = files.stream().<Action>map(file -> file.action().remove()).toList();
+      CommitMetrics.register(
+          transaction,
+          Map.of(
+              "numRemovedFiles", (long) files.size(),
+              "numRemovedBytes", files.stream().mapToLong(file -> file.file().bytes()).sum(),
+              "numDeletedRows", deletedRows(summaries(info, files))));
+      transaction.commit(Scala.seq(removals), new DeltaOperations.Delete(Scala.seq(expired)));
+      table.refreshCaches();
+    }
+    return summaries(info, files);
+  }
+
+  /** For a user who asked, and so should hear why nothing can expire. */
+  public static List<PartitionSummary> runOnRequest(TableRef table, boolean planOnly) {
+    TableState info = table.describe(table.snapshot());
+    if (Expiry.of(info).isEmpty()) {
+      throw new LayoutException(
+          "Cannot expire partitions of %s: %s."
+              .formatted(
+                  info.name(),
+                  Expiry.obstacle(info)
+                      .orElse("set layout.partitionExpiration first, to '90 days' for example")));
+    }
+    return planOnly ? plan(table, Clock.systemUTC()) : run(table, Clock.systemUTC());
+  }
+
+  /** What {@link #run} would remove. */
+  public static List<PartitionSummary> plan(TableRef table, Clock clock) {
+    Snapshot snapshot = table.snapshot();
+    TableState info = table.describe(snapshot);
+    return summaries(info, files(table, snapshot, condition(table, info, clock)));
+  }
+
+  /** Zero, which Delta takes as unknown, if any file lacks a count. */
+  private static long deletedRows(List<PartitionSummary> partitions) {
+    return partitions.stream().allMatch(partition -> partition.totalRows().isPresent())
+        ? partitions.stream().mapToLong(partition -> partition.totalRows().getAsLong()).sum()
+        : 0;
+  }
+
+  private static List<Expression> condition(TableRef table, TableState info, Clock clock) {
+    table.requireUndecorated("EXPIRE PARTITIONS");
+    return Expiry.of(info).stream()
+        .map(
+            expiry ->
+                PartitionFilters.before(expiry.oldestKept(clock.instant()), info.partitioning()))
+        .toList();
+  }
+
+  private static List<LiveFile> files(TableRef table, Snapshot snapshot, List<Expression> expired) {
+    return expired.isEmpty() ? List.of() : LiveFiles.list(table.spark(), snapshot, expired);
+  }
+
+  private static List<PartitionSummary> summaries(TableState info, List<LiveFile> files) {
+    return PartitionSummary.of(info, files.stream().map(LiveFile::file));
+  }
+}

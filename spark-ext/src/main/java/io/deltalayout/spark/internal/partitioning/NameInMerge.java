@@ -1,0 +1,144 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.CaseClasses;
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Trees;
+import io.deltalayout.spark.internal.delta.PseudoColumns;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.plans.logical.Assignment;
+import org.apache.spark.sql.catalyst.plans.logical.InsertAction;
+import org.apache.spark.sql.catalyst.plans.logical.InsertStarAction;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * Lets a MERGE in SQL name the pseudo columns. Delta resolves a MERGE against its target's output
+ * alone, so they join that output, and {@link CompleteMerge} takes them out again.
+ */
+public final class NameInMerge extends MergeRule {
+
+  /**
+   * Wraps what the user assigned, to tell it from what Delta fills in, and to undo Delta's cast.
+   */
+  private static Expression assigned(Expression value) {
+    return new KnownFloatingPointNormalized(value);
+  }
+
+  static Optional<Expression> findAssigned(Expression aligned) {
+    return Scala.optional(aligned.find(part -> part instanceof KnownFloatingPointNormalized))
+        .map(marker -> marker.children().head());
+  }
+
+  @Override
+  LogicalPlan rewrite(MergeIntoTable merge) {
+    if (!(EliminateSubqueryAliases.apply(merge.targetTable()) instanceof LayoutRelation relation)
+        || relation.hidden().pseudo().isEmpty()
+        || !involvesPseudoColumns(merge)) {
+      return merge;
+    }
+    boolean evolves = evolves(merge);
+    UnaryOperator<MergeAction> rewrite =
+        action -> {
+          // With schema evolution a star covers the source's columns, and can stay.
+          if (action instanceof UpdateStarAction star && !evolves) {
+            return update(star.condition(), fromSource(relation, merge.sourceTable()));
+          }
+          if (action instanceof InsertStarAction star && !evolves) {
+            return new InsertAction(
+                star.condition(), Scala.seq(fromSource(relation, merge.sourceTable())));
+          }
+          if (action instanceof UpdateAction update) {
+            return update(update.condition(), marked(Scala.list(update.assignments())));
+          }
+          return action instanceof InsertAction insert ? insert(insert, relation) : action;
+        };
+    Function<Seq<MergeAction>, Seq<MergeAction>> each =
+        actions -> Scala.seq(Scala.<MergeAction>list(actions).stream().map(rewrite).toList());
+    return CaseClasses.copy(
+        merge,
+        Map.of(
+            "targetTable",
+            Trees.replace(
+                merge.targetTable(),
+                node ->
+                    node instanceof LayoutRelation
+                        ? relation.showing(relation.hidden().pseudo())
+                        : node),
+            "matchedActions",
+            each.apply(merge.matchedActions()),
+            "notMatchedActions",
+            each.apply(merge.notMatchedActions()),
+            "notMatchedBySourceActions",
+            each.apply(merge.notMatchedBySourceActions())));
+  }
+
+  private static boolean involvesPseudoColumns(MergeIntoTable merge) {
+    return merge.sourceTable().output().exists(column -> StoredColumns.isReserved(column.name()))
+        || merge.expressions().exists(expression -> expression.exists(NameInMerge::isPseudo));
+  }
+
+  private static boolean isPseudo(Expression expression) {
+    return expression instanceof UnresolvedAttribute name
+        && PseudoColumns.isPseudo(name.nameParts().last());
+  }
+
+  private static MergeAction update(Option<Expression> condition, List<Assignment> assignments) {
+    return CaseClasses.create(
+        UpdateAction.class, Map.of("condition", condition, "assignments", Scala.seq(assignments)));
+  }
+
+  /** A column list without a pseudo column means the current time, whatever the source has. */
+  private static MergeAction insert(InsertAction insert, LayoutRelation target) {
+    List<Assignment> assignments = new ArrayList<>(marked(Scala.list(insert.assignments())));
+    if (assignments.stream().noneMatch(assignment -> isPseudo(assignment.key()))) {
+      Expression unnamed = assigned(CompleteMerge.CURRENT_PARTITION);
+      assignments.add(
+          new Assignment(
+              UnresolvedAttribute.quoted(target.hidden().pseudo().get(0).name()), unnamed));
+    }
+    return new InsertAction(insert.condition(), Scala.seq(assignments));
+  }
+
+  private static List<Assignment> marked(List<Assignment> assignments) {
+    return assignments.stream()
+        .map(
+            item ->
+                isPseudo(item.key()) ? new Assignment(item.key(), assigned(item.value())) : item)
+        .toList();
+  }
+
+  private static List<Assignment> fromSource(LayoutRelation target, LogicalPlan source) {
+    List<Attribute> columns = Scala.list(source.output());
+    return target.columns().stream()
+        .map(
+            column ->
+                new Assignment(
+                    UnresolvedAttribute.quoted(column.name()),
+                    Exprs.named(columns, column.name())
+                        .orElseThrow(
+                            () ->
+                                new LayoutException(
+                                    "Cannot MERGE into %s with *: the source has no column %s."
+                                        .formatted(
+                                            target.hidden().table().name(), column.name())))))
+        .toList();
+  }
+}

@@ -1,0 +1,151 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.delta.PseudoColumns;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.delta.TimeTransforms;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TimePartitioning;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.CreateTableWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** The writer option {@code partitionBy}, which creates a time-partitioned table at a path. */
+public final class NewPathTable {
+  public static final String PARTITION_BY = "partitionBy";
+
+  private NewPathTable() {}
+
+  /** Creates or replaces the table from {@code rows}, in one commit. */
+  public static void write(
+      Dataset<Row> rows, String path, Map<String, String> options, boolean replace) {
+    Map<String, String> rest = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    rest.putAll(options);
+    List<Column> items =
+        items(rows.sparkSession(), Objects.requireNonNull(rest.remove(PARTITION_BY)));
+    rest.remove("path");
+    String location = TableRef.qualified(rows.sparkSession(), path);
+    CreateTableWriter<Row> writer =
+        rows.writeTo("delta." + SqlText.identifier(location))
+            .using("delta")
+            .partitionedBy(items.get(0), Scala.seq(items.subList(1, items.size())));
+    rest.forEach(
+        (key, value) -> {
+          if (LayoutProperty.isLayoutKey(key)) {
+            writer.tableProperty(key, value);
+          } else {
+            writer.option(key, value);
+          }
+        });
+    Scala.unchecked(
+        () -> {
+          if (replace) {
+            writer.createOrReplace();
+          } else {
+            writer.create();
+          }
+          return writer;
+        });
+  }
+
+  /** A stream's sink would create an unpartitioned table, so an empty one is made beforehand. */
+  static void createIfAskedFor(
+      SparkSession spark, String path, Map<String, String> options, StructType columns) {
+    String partitionBy = new CaseInsensitiveStringMap(options).get(PARTITION_BY);
+    if (partitionBy == null || !namesTime(partitionBy)) {
+      return;
+    }
+    LayoutTable table = Decorators.ofPath(spark, path, options);
+    if (table.initialSnapshot().version() < 0) {
+      write(spark.createDataFrame(List.<Row>of(), columns), path, options, false);
+    } else {
+      requireSamePartitioning(table, partitionBy);
+    }
+  }
+
+  static boolean namesTime(String partitionBy) {
+    return partitionBy.contains("(")
+        || PseudoColumns.isPseudo(partitionBy.split(",", -1)[0].strip());
+  }
+
+  public static void requireSamePartitioning(LayoutTable table, String partitionBy) {
+    List<String> existing = table.info().partitioning().sqlItems();
+    List<String> given = parse(table.spark(), partitionBy).stream().map(NewPathTable::sql).toList();
+    if (!String.join(",", given).equalsIgnoreCase(String.join(",", existing))) {
+      throw new LayoutException(
+          "Cannot write to %s with partitionBy %s: it is partitioned by %s. Leave the option out, or change the table with ALTER TABLE ... PARTITIONED BY."
+              .formatted(table.name(), given, existing));
+    }
+  }
+
+  static List<Transform> parse(SparkSession spark, String partitionBy) {
+    LogicalPlan parsed =
+        Scala.unchecked(
+            () ->
+                spark
+                    .sessionState()
+                    .sqlParser()
+                    .parsePlan(
+                        "CREATE TABLE t USING delta PARTITIONED BY (" + partitionBy + "\n)"));
+    if (!(parsed instanceof V2CreateTablePlan create)) {
+      throw new LayoutException(
+          "The option partitionBy must read like days(_PARTITIONTIME), region.");
+    }
+    return CreateTimePartitioned.spelledOut(Scala.list(create.partitioning()));
+  }
+
+  private static String sql(Transform item) {
+    return TimeTransforms.fromSpark(item)
+        .map(TimePartitioning::sql)
+        .orElseGet(() -> SqlText.identifier(plainColumn(item)));
+  }
+
+  private static List<Column> items(SparkSession spark, String partitionBy) {
+    return parse(spark, partitionBy).stream()
+        .map(
+            item ->
+                TimeTransforms.fromSpark(item)
+                    .map(NewPathTable::column)
+                    .orElseGet(() -> functions.col(SqlText.identifier(plainColumn(item)))))
+        .toList();
+  }
+
+  private static String plainColumn(Transform item) {
+    return TimeTransforms.column(item)
+        .filter(name -> item.name().equals("identity"))
+        .orElseThrow(
+            () ->
+                new LayoutException(
+                    "The option partitionBy takes hours, days, months, years and plain columns, not "
+                        + item.describe()
+                        + "."));
+  }
+
+  @SuppressWarnings("deprecation") // Their replacements are not in Spark 3.5.
+  private static Column column(TimePartitioning time) {
+    Column source =
+        functions.col(SqlText.identifier(time.column().orElse(TimePartitioning.PARTITION_TIME)));
+    return switch (time.unit()) {
+      case HOURS -> functions.hours(source);
+      case DAYS -> functions.days(source);
+      case MONTHS -> functions.months(source);
+      case YEARS -> functions.years(source);
+    };
+  }
+}

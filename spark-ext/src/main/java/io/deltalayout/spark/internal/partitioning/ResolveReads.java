@@ -1,0 +1,222 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.CaseClasses;
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Trees;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.delta.Snapshots;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.TimePartitioning;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.OuterReference;
+import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.RestoreTableStatement;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.DeltaRelation;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.commands.cdc.CDCReader;
+import org.apache.spark.sql.delta.files.TahoeLogFileIndex;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+
+/**
+ * Turns reads of our tables into relations that hide the stored columns, before Delta sees them.
+ */
+public final class ResolveReads extends Rule<LogicalPlan> {
+  private final SparkSession spark;
+
+  public ResolveReads(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    Set<ExprId> pseudo = new HashSet<>();
+    LogicalPlan hidden = hide(hideLoaded(plan), pseudo);
+    UsingJoins.passPseudoColumnsOn(hidden);
+    return pseudo.isEmpty() ? hidden : Trees.replace(hidden, node -> unmark(node, pseudo));
+  }
+
+  /**
+   * A read by path and a stream arrive in the form that Delta uses for its own scans, which must
+   * keep the stored columns. Only a user's read is analyzed alone, outside any transaction.
+   */
+  private LogicalPlan hideLoaded(LogicalPlan root) {
+    if (root.analyzed() || root instanceof LayoutRelation || root instanceof LayoutStream) {
+      return root;
+    }
+    if (root instanceof SubqueryAlias alias && alias.isStreaming()) {
+      return alias.mapChildren(this::hideLoaded);
+    }
+    // Spark's StreamingRelation, whose package differs between versions.
+    if (root.isStreaming()
+        && root.productArity() > 0
+        && root.productElement(0) instanceof DataSource source) {
+      return hideStream(root, source);
+    }
+    if (root instanceof LogicalRelation read && read.relation() instanceof DecoratedSource source) {
+      Map<String, String> options = Scala.javaMap(source.table().options());
+      return read(source.table(), new CaseInsensitiveStringMap(options));
+    }
+    return root instanceof LogicalRelation read
+            && read.catalogTable().isEmpty()
+            && read.relation() instanceof HadoopFsRelation files
+            && files.location() instanceof TahoeLogFileIndex index
+            && OptimisticTransaction.getActive().isEmpty()
+        ? hidePath(read, index)
+        : root;
+  }
+
+  private LogicalPlan hidePath(LogicalRelation read, TahoeLogFileIndex index) {
+    boolean mayBeOurs =
+        Snapshots.property(index, LayoutProperty.PARTITIONING).isPresent()
+            || Snapshots.property(index, LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false);
+    // A path into one partition's folder is read as stock Delta reads it.
+    if (!mayBeOurs || index.partitionFilters().nonEmpty()) {
+      return read;
+    }
+    Map<String, String> options = Scala.javaMap(index.deltaLog().options());
+    Scala.optional(index.versionToUse())
+        .ifPresent(version -> options.put("versionAsOf", version.toString()));
+    DeltaTableV2 table =
+        Decorators.ofPath(spark, index.path().toString(), options).withOptions(Scala.map(options));
+    return LayoutTable.of(table).time().isPresent() || LayoutTable.of(table).requiresFilter()
+        ? read(table, CaseInsensitiveStringMap.empty())
+        : read;
+  }
+
+  private LogicalPlan hide(LogicalPlan node, Set<ExprId> pseudo) {
+    if (node.analyzed() || needsDeltasRelation(node)) {
+      return node;
+    }
+    if (node instanceof DataSourceV2Relation read && read.table() instanceof DeltaTableV2 table) {
+      return hideTable(
+          read, Decorators.withOption(Decorators.ofPath(table), read.options()), pseudo);
+    }
+
+    if (node instanceof MergeIntoTable merge && !merge.childrenResolved()) {
+      // Spark would resolve the MERGE by its own rules if the target changed before Delta takes it.
+      return merge.withNewChildren(
+          Scala.seq(List.of(merge.targetTable(), hide(merge.sourceTable(), pseudo))));
+    }
+    return node.mapChildren(child -> hide(child, pseudo));
+  }
+
+  private static boolean needsDeltasRelation(LogicalPlan node) {
+    return node instanceof CloneTableStatement || node instanceof RestoreTableStatement;
+  }
+
+  private LogicalPlan hideTable(DataSourceV2Relation read, LayoutTable named, Set<ExprId> pseudo) {
+    if (CDCReader.isCDCRead(read.options())) {
+      refuseDecorated(named, "The change feed");
+      return read;
+    }
+    LayoutTable table =
+        LayoutTable.of(named.withOptions(Scala.map(read.options().asCaseSensitiveMap())));
+    if (!(table.isTimedOrDecorated() || table.requiresFilter()) || table.hasPartitionFilters()) {
+      return read;
+    }
+    if (read.catalog().isDefined() && !(read.table() instanceof LayoutTable)) {
+      throw new LayoutException(
+          "Cannot read %s, which uses layout. properties, through %s. Set spark.sql.catalog.%s to io.deltalayout.spark.LayoutCatalog."
+              .formatted(
+                  table.name(),
+                  read.catalog().get().getClass().getSimpleName(),
+                  read.catalog().get().name()));
+    }
+    // Only a table that our catalog made can have been referred to yet.
+    DataSourceV2Relation visible = read.table().equals(table) ? read : read(table, read.options());
+    LogicalRelation plain = DeltaRelation.fromV2Relation(table.plain(), visible, read.options());
+    List<AttributeReference> columns =
+        Scala.<AttributeReference>list(visible.metadataOutput()).stream()
+            .map(ResolveReads::unmarked)
+            .toList();
+    pseudo.addAll(Exprs.ids(columns));
+    LayoutRelation relation =
+        new LayoutRelation(
+            plain, new HiddenColumns(table, columns, Scala.list(plain.metadataOutput())));
+    relation.copyTagsFrom(read);
+    return relation;
+  }
+
+  private LogicalPlan hideStream(LogicalPlan stream, DataSource source) {
+    Map<String, String> options = new CaseInsensitiveStringMap(Scala.javaMap(source.options()));
+    boolean mayBeOurs =
+        DeltaDataSource.class.isAssignableFrom(source.providingClass())
+            && Exprs.named(Scala.<Attribute>list(stream.output()), TimePartitioning.DATE_COLUMN)
+                .isPresent();
+    String path = options.get("path");
+    if (path != null
+        && Decorators.isInOptions(options)
+        && DeltaDataSource.class.isAssignableFrom(source.providingClass())) {
+      refuseDecorated(
+          Decorators.withOption(Decorators.ofPath(spark, path, options), options),
+          "A streaming read");
+    }
+    if (!mayBeOurs || path == null || CDCReader.isCDCRead(new CaseInsensitiveStringMap(options))) {
+      return stream;
+    }
+    LayoutTable table = Decorators.ofPath(spark, path, Scala.javaMap(source.options()));
+    if (table.time().isEmpty()) {
+      return stream;
+    }
+
+    List<AttributeReference> pseudo = table.pseudoColumns().stream().map(Exprs::attribute).toList();
+    return new LayoutStream(stream, new HiddenColumns(table, pseudo, List.of()), false);
+  }
+
+  private static DataSourceV2Relation read(DeltaTableV2 table, CaseInsensitiveStringMap options) {
+    return CaseClasses.copy(
+        DataSourceV2Relation.create(table, Option.empty(), Option.empty()),
+        Map.of("options", options));
+  }
+
+  private static void refuseDecorated(LayoutTable table, String what) {
+    if (table.decorator().isPresent()) {
+      throw Decorators.wholeTableOnly(table, what);
+    }
+  }
+
+  private static LogicalPlan unmark(LogicalPlan node, Set<ExprId> pseudo) {
+    return Trees.mapExpressions(
+        node,
+        root ->
+            Exprs.replace(
+                root,
+                expression -> {
+                  if (expression instanceof OuterReference outer
+                      && outer.e() instanceof AttributeReference column
+                      && pseudo.contains(column.exprId())) {
+                    return new OuterReference(unmarked(column));
+                  }
+                  return expression instanceof AttributeReference column
+                          && pseudo.contains(column.exprId())
+                      ? unmarked(column)
+                      : expression;
+                }));
+  }
+
+  private static AttributeReference unmarked(AttributeReference column) {
+    return column.withMetadata(Metadata.empty());
+  }
+}

@@ -1,0 +1,233 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.CaseClasses;
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TimePartitioning;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.sources.DeltaDataSource;
+import org.apache.spark.sql.delta.sources.DeltaSink;
+import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.execution.streaming.sources.WriteToMicroBatchDataSourceV1;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
+import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Rewrites {@code save(path)} and the streaming sink into writes of the stored columns. */
+public final class StampPathWrites extends Rule<LogicalPlan> {
+  private static final String PARTITION_COLUMNS = DeltaSourceUtils.PARTITIONING_COLUMNS_KEY();
+
+  private final SparkSession spark;
+
+  public StampPathWrites(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof SaveIntoDataSourceCommand save
+        && save.dataSource().getClass() == DeltaDataSource.class) {
+      return save(save);
+    }
+    if (plan instanceof WriteToStream write && write.inputQuery().resolved()) {
+      // A stream's sources are picked from this plan, before any normalization.
+      WriteToStream revealed =
+          (WriteToStream)
+              write.withNewChildren(Scala.seq(List.of(RevealColumns.reveal(write.inputQuery()))));
+      if (write.sink() instanceof LayoutTable table) {
+        return withBatchTime(revealed, table);
+      }
+      return write.sink() instanceof DeltaSink sink ? stream(revealed, sink) : revealed;
+    }
+    if (plan instanceof WriteToMicroBatchDataSourceV1 batch
+        && batch.sink() instanceof TableSink sink
+        && !WriteOptions.isStamped(Scala.javaMap(batch.writeOptions()))) {
+      Map<String, String> given = Scala.javaMap(batch.writeOptions());
+      LayoutTable table = WriteOptions.target(sink.table(), given);
+      return CaseClasses.copy(
+          batch,
+          Map.of(
+              "query",
+              stamped(table, sink.mode(), batch.query(), given),
+              "writeOptions",
+              new WriteOptions(spark, table, given).stamped()));
+    }
+    return plan;
+  }
+
+  private LogicalPlan save(SaveIntoDataSourceCommand save) {
+    Map<String, String> given = Scala.javaMap(save.options());
+    String path = new CaseInsensitiveStringMap(given).get("path");
+    if (path == null || WriteOptions.isStamped(given)) {
+      return save;
+    }
+    Optional<LayoutTable> target = Decorators.find(spark, new Path(path), given);
+    boolean overwrite = save.mode() == SaveMode.Overwrite;
+    List<String> partitionBy =
+        given.containsKey(PARTITION_COLUMNS)
+            ? Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS)))
+            : List.of();
+    boolean defines =
+        target
+            .filter(table -> table.initialSnapshot().version() >= 0)
+            .map(
+                table ->
+                    overwrite
+                        && new WriteOptions(spark, Decorators.withOption(table, given), given)
+                            .replacesSchema())
+            .orElse(true);
+    if (defines && asksForIngestionTime(partitionBy, save.query())) {
+      given.remove(PARTITION_COLUMNS);
+      given.put(
+          NewPathTable.PARTITION_BY,
+          partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
+      return throughOurDataSource(save, given);
+    }
+    String asOption = new CaseInsensitiveStringMap(given).get(NewPathTable.PARTITION_BY);
+    if (defines && asOption != null && NewPathTable.namesTime(asOption)) {
+      return throughOurDataSource(save, given);
+    }
+    if (defines) {
+      WriteOptions.refuseIgnoredByNewTable(path, given);
+    }
+    LayoutTable table = defines ? null : WriteOptions.target(target.orElseThrow(), given);
+    if (table == null || !table.isTimedOrDecorated()) {
+      WrittenRows.refuseTimeFrom(path, given);
+      return save;
+    }
+    WriteOptions options = new WriteOptions(spark, table, given);
+    if (table.decorator().isPresent() && !overwrite && save.mode() != SaveMode.Append) {
+      throw new LayoutException(
+          "A write to one partition of %s needs mode append or overwrite.".formatted(table.name()));
+    }
+    WrittenRows.Stamped rows =
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), save.query(), given).stamp(true);
+    if (overwrite) {
+      options.replaceOnly(List.of());
+      options.refuseBlindDynamicOverwrite(rows, false);
+    }
+    options.put("path", table.path().toString());
+    if (!partitionBy.isEmpty()) {
+      List<String> columns = partitionColumns(table, partitionBy);
+      options.put(PARTITION_COLUMNS, DeltaDataSource.encodePartitioningColumns(Scala.seq(columns)));
+    }
+    return save.copy(
+        Plans.analyze(spark, query(table, rows)),
+        save.dataSource(),
+        options.stamped(),
+        save.mode());
+  }
+
+  private static boolean asksForIngestionTime(List<String> partitionBy, LogicalPlan rows) {
+    return !partitionBy.isEmpty()
+        && partitionBy.get(0).equalsIgnoreCase(TimePartitioning.PARTITION_DATE)
+        && StoredColumns.field(rows.schema(), TimePartitioning.PARTITION_DATE).isEmpty();
+  }
+
+  /** Delta's data source cannot give a new table our properties. */
+  private LogicalPlan throughOurDataSource(
+      SaveIntoDataSourceCommand save, Map<String, String> options) {
+    Class<?> ours = DataSource.lookupDataSource("delta-layout", spark.sessionState().conf());
+    CreatableRelationProvider source =
+        (CreatableRelationProvider) Scala.unchecked(() -> ours.getConstructor().newInstance());
+    return save.copy(save.query(), source, Scala.map(options), save.mode());
+  }
+
+  private static LogicalPlan withBatchTime(WriteToStream write, LayoutTable table) {
+    List<NamedExpression> columns = Scala.list(write.inputQuery().output());
+    columns.add(Exprs.alias(new CurrentTimestamp(), WrittenRows.BATCH_TIME));
+    return CaseClasses.copy(
+        write,
+        Map.of(
+            "sink",
+            new TableSink(table, write.outputMode()),
+            "catalogTable",
+            table.catalogTable(),
+            "inputQuery",
+            new Project(Scala.seq(columns), write.inputQuery())));
+  }
+
+  private LogicalPlan stamped(
+      LayoutTable table, OutputMode mode, LogicalPlan rows, Map<String, String> options) {
+    if (table.decorator().isPresent() && mode.equals(OutputMode.Complete())) {
+      throw Decorators.wholeTableOnly(table, "A stream in complete mode");
+    }
+    return query(
+        table,
+        new WrittenRows(RowStamp.of(spark, table), table.schema(), rows, options).stamp(true));
+  }
+
+  private LogicalPlan stream(WriteToStream write, DeltaSink sink) {
+    Map<String, String> given = Scala.javaMap(sink.options().options());
+    if (WriteOptions.isStamped(given)) {
+      return write;
+    }
+    NewPathTable.createIfAskedFor(
+        spark, sink.path().toString(), given, write.inputQuery().schema());
+    LayoutTable table =
+        Scala.optional(write.catalogTable())
+            .map(entry -> Decorators.of(spark, entry))
+            .or(() -> Decorators.find(spark, sink.path(), given))
+            .map(named -> WriteOptions.target(named, given))
+            .filter(LayoutTable::isTimedOrDecorated)
+            .orElse(null);
+    if (table == null) {
+      if (Decorators.isInOptions(given)) {
+        WriteOptions.refuseIgnoredByNewTable(sink.path().toString(), given);
+      }
+      WrittenRows.refuseTimeFrom(sink.path().toString(), given);
+      return write;
+    }
+    LogicalPlan rows = stamped(table, sink.outputMode(), write.inputQuery(), given);
+    DeltaOptions options =
+        new DeltaOptions(
+            new WriteOptions(spark, table, given).stamped(), spark.sessionState().conf());
+    List<String> columns = partitionColumns(table, Scala.list(sink.partitionColumns()));
+    DeltaSink stamped =
+        sink.copy(
+            sink.sqlContext(),
+            table.path(),
+            Scala.seq(columns),
+            sink.outputMode(),
+            options,
+            sink.catalogTable());
+    return CaseClasses.copy(write, Map.of("sink", stamped, "inputQuery", rows));
+  }
+
+  private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {
+    return rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
+  }
+
+  /**
+   * What a writer's {@code partitionBy} means in stored columns, for Delta to compare with its own.
+   */
+  private static List<String> partitionColumns(LayoutTable table, List<String> given) {
+    return Stream.concat(
+            table.storedColumns().stream(),
+            given.stream()
+                .filter(name -> table.time().isEmpty() || !StoredColumns.isReserved(name)))
+        .toList();
+  }
+}

@@ -1,0 +1,190 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Padding;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.PseudoColumns;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.TimePartition;
+import io.deltalayout.table.TimePartitioning;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Puts what a write to one of our tables replaces into the terms that stock Delta knows. */
+final class WriteOptions {
+  /** Marks a write that is ready for Delta, since rules see a plan again and again. */
+  private static final String STAMPED = "__layout_stamped";
+
+  private static final String REPLACE_WHERE = DeltaOptions.REPLACE_WHERE_OPTION();
+  private static final String REPLACE_USING = "replaceUsing";
+  private static final String OVERWRITE_MODE = DeltaOptions.PARTITION_OVERWRITE_MODE_OPTION();
+
+  private final SparkSession spark;
+  private final LayoutTable table;
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  WriteOptions(SparkSession spark, LayoutTable table, Map<String, String> options) {
+    this.spark = spark;
+    this.table = table;
+    this.options.putAll(options);
+  }
+
+  /**
+   * What a write to an existing table goes to, given the options {@code partition} and {@code
+   * partitionBy}.
+   */
+  static LayoutTable target(LayoutTable named, Map<String, String> options) {
+    String partitionBy = new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY);
+    if (partitionBy != null && (NewPathTable.namesTime(partitionBy) || named.time().isPresent())) {
+      NewPathTable.requireSamePartitioning(named, partitionBy);
+    }
+    return Decorators.withOption(named, options);
+  }
+
+  /** Refuses the options that a write which defines its table would drop. */
+  static void refuseIgnoredByNewTable(String table, Map<String, String> options) {
+    if (Decorators.isInOptions(options)) {
+      throw new LayoutException(
+          "Cannot create or replace %s with the option partition, which names one partition of a table that stays. Create the table first, then append or overwrite."
+              .formatted(table));
+    }
+    for (String key : options.keySet()) {
+      PropertyChecks.refuseIfBigQuerys(table, key);
+      if (LayoutProperty.isLayoutKey(key)) {
+        throw new LayoutException(
+            "Cannot create %s with the option %s, which Delta would drop. Set it with TBLPROPERTIES or tableProperty."
+                .formatted(table, key));
+      }
+    }
+  }
+
+  static boolean replacesByKey(Map<String, String> options) {
+    return Stream.of("replaceOn", REPLACE_USING)
+        .anyMatch(new CaseInsensitiveStringMap(options)::containsKey);
+  }
+
+  static boolean isStamped(Map<String, String> options) {
+    return options.containsKey(STAMPED);
+  }
+
+  /** Restricts an overwrite to the decorator, the user's {@code replaceWhere} and {@code also}. */
+  void replaceOnly(List<String> also) {
+    options.computeIfPresent(
+        REPLACE_USING,
+        (key, columns) ->
+            Stream.of(columns.split(",", -1))
+                .map(this::storedFor)
+                .collect(Collectors.joining(",")));
+    List<String> conditions = new ArrayList<>(also);
+    table
+        .decorator()
+        .ifPresent(
+            partition -> {
+              conditions.add(
+                  PartitionFilters.sql(
+                      List.of(PartitionFilters.selecting(partition, table.info().partitioning()))));
+              options.remove(OVERWRITE_MODE);
+            });
+    Optional.ofNullable(options.get(REPLACE_WHERE))
+        .map(this::overStoredColumns)
+        .ifPresent(conditions::add);
+    if (!conditions.isEmpty()) {
+      options.put(
+          REPLACE_WHERE,
+          conditions.size() == 1
+              ? conditions.get(0)
+              : conditions.stream().collect(Collectors.joining("\n) AND (", "(", "\n)")));
+    }
+  }
+
+  private String storedFor(String column) {
+    String name = column.strip();
+    if (table.pseudoColumns().stream().noneMatch(pseudo -> pseudo.name().equalsIgnoreCase(name))) {
+      return column;
+    }
+    return PseudoColumns.isTime(name)
+        ? String.join(",", table.storedColumns())
+        : TimePartitioning.DATE_COLUMN;
+  }
+
+  private String overStoredColumns(String condition) {
+    Expression parsed = Plans.parseExpression(spark, condition);
+    if (!parsed.exists(
+        part ->
+            part instanceof UnresolvedAttribute name
+                && (PseudoColumns.isPseudo(name.nameParts().last()) || isPadded(name)))) {
+      return condition;
+    }
+    return PartitionFilters.sql(
+        List.of(
+            PartitionFilters.resolve(TableRef.of(spark, table), table.initialSnapshot(), parsed)));
+  }
+
+  private boolean isPadded(UnresolvedAttribute name) {
+    return StoredColumns.field(table.schema(), name.nameParts().last())
+        .filter(field -> Padding.appliesTo(new StructType().add(field)))
+        .isPresent();
+  }
+
+  /** Call for an overwrite, after {@link #replaceOnly}. */
+  void refuseBlindDynamicOverwrite(WrittenRows.Stamped rows, boolean dynamicPlan) {
+    boolean dynamic =
+        !options.containsKey(REPLACE_WHERE)
+            && !replacesByKey(options)
+            && (dynamicPlan || delta().isDynamicPartitionOverwriteMode());
+    if (dynamic && !rows.namesPartition()) {
+      throw new LayoutException(
+          ("A dynamic overwrite of %s that names no partition would replace the current one, whatever the rows are for."
+                  + " Name a decorator such as `table$%s`, supply _PARTITIONTIME, or use the option %s.")
+              .formatted(
+                  table.name(),
+                  TimePartition.holding(Instant.now(), table.time().orElseThrow().unit()).id(),
+                  WrittenRows.TIME_FROM));
+    }
+  }
+
+  /** Whether an overwrite with these options redefines the table, partitioning and all. */
+  boolean replacesSchema() {
+    return delta().canOverwriteSchema()
+        && !options.containsKey(REPLACE_WHERE)
+        && table.decorator().isEmpty();
+  }
+
+  DeltaOptions delta() {
+    return new DeltaOptions(Scala.map(options), spark.sessionState().conf());
+  }
+
+  void put(String key, String value) {
+    options.put(key, value);
+  }
+
+  scala.collection.immutable.Map<String, String> forDelta() {
+    List.of(WrittenRows.TIME_FROM, Decorators.OPTION, NewPathTable.PARTITION_BY)
+        .forEach(options::remove);
+    return Scala.map(options);
+  }
+
+  /** For a write whose plan does not otherwise show that it is done. */
+  scala.collection.immutable.Map<String, String> stamped() {
+    options.put(STAMPED, "true");
+    return forDelta();
+  }
+}

@@ -1,0 +1,217 @@
+package io.deltalayout.spark.internal.partitioning;
+
+import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.PseudoColumns;
+import io.deltalayout.spark.internal.delta.Snapshots;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.table.PartitionUnit;
+import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Shapes the query of a write into the columns that a table of ours stores. */
+final class WrittenRows {
+  static final String TIME_FROM = "partitionTimeFrom";
+
+  /** Holds the micro-batch's time, in a stream whose rows are stamped batch by batch. */
+  static final String BATCH_TIME = "__layout_batch_time";
+
+  private final RowStamp stamp;
+  private final StructType table;
+  private final LogicalPlan query;
+  private final Optional<String> timeFrom;
+
+  /**
+   * Prepares one write.
+   *
+   * @param table the columns that users see
+   */
+  WrittenRows(RowStamp stamp, StructType table, LogicalPlan query, Map<String, String> options) {
+    this.stamp = stamp;
+    this.table = table;
+    this.query = query;
+    this.timeFrom = Optional.ofNullable(new CaseInsensitiveStringMap(options).get(TIME_FROM));
+    if (!stamp.partitioning().isByIngestion()) {
+      refuseTimeFrom(stamp.table(), options);
+    }
+  }
+
+  static void refuseTimeFrom(String table, Map<String, String> options) {
+    if (new CaseInsensitiveStringMap(options).containsKey(TIME_FROM)) {
+      throw new LayoutException(
+          "Cannot write to %s with %s: it is not partitioned by ingestion time. Leave the option out."
+              .formatted(table, TIME_FROM));
+    }
+  }
+
+  /**
+   * The rows to write.
+   *
+   * @param visible the query's columns that are not ours
+   * @param stored by name; empty for a table that is only decorated
+   * @param namesPartition false if the rows just got the current time
+   */
+  record Stamped(
+      LogicalPlan query,
+      List<NamedExpression> visible,
+      Map<String, Expression> stored,
+      boolean namesPartition) {
+    NamedExpression column(StructField field) {
+      return Exprs.alias(
+          Objects.requireNonNull(stored.get(field.name())),
+          field.name(),
+          NamedExpression.newExprId(),
+          field.metadata());
+    }
+
+    LogicalPlan byName(List<StructField> storedFields) {
+      return project(
+          Stream.concat(visible.stream(), storedFields.stream().map(this::column)).toList());
+    }
+
+    LogicalPlan project(List<NamedExpression> columns) {
+      return new Project(Scala.seq(columns), query);
+    }
+  }
+
+  Stamped stamp(boolean byName) {
+    List<Attribute> columns = Scala.list(query.output());
+    Optional<TimePartitioning> time = stamp.partitioning().time();
+    Optional<Attribute> batchTime = Exprs.named(columns, BATCH_TIME);
+    batchTime.ifPresent(columns::remove);
+    List<NamedExpression> visible = new ArrayList<>(columns);
+    if (time.isPresent() && (byName || columns.size() > table.size())) {
+      visible.removeIf(
+          column ->
+              StoredColumns.isReserved(column.name())
+                  && StoredColumns.field(table, column.name()).isEmpty());
+    }
+    List<Attribute> ours = columns.stream().filter(column -> !visible.contains(column)).toList();
+    if (!byName && visible.size() < table.size()) {
+      throw new LayoutException(
+          "Cannot write to %s: it has %s columns and the rows have %s."
+              .formatted(stamp.table(), table.size(), visible.size()));
+    }
+    Optional<List<Expression>> supplied = supplied(stamp, ours);
+    if (!stamp.partitioning().isByIngestion()) {
+      return stamped(visible, decideByColumn(visible, byName), true);
+    }
+    if (timeFrom.isPresent()) {
+      Attribute source =
+          Exprs.named(columns, timeFrom.get())
+              .orElseThrow(
+                  () ->
+                      new LayoutException(
+                          "Cannot write to %s: %s names %s, and the rows have no such column."
+                              .formatted(stamp.table(), TIME_FROM, timeFrom.get())));
+      if (StoredColumns.field(table, source.name()).isEmpty()) {
+        visible.remove(source);
+      }
+      return stamped(visible, stamp.from(source), true);
+    }
+    return supplied
+        .map(values -> stamped(visible, values, true))
+        .orElseGet(
+            () ->
+                stamped(
+                    visible,
+                    // In a stream, Spark replaces the current time with each micro-batch's.
+                    query.isStreaming()
+                        ? stamp.ofBatch(
+                            batchTime.isPresent() ? batchTime.get() : new CurrentTimestamp())
+                        : stamp.now(),
+                    stamp.decorator().isPresent()));
+  }
+
+  /**
+   * The partition that a source's pseudo columns name, or its stored ones, as a change feed has.
+   */
+  static Optional<List<Expression>> supplied(RowStamp stamp, List<Attribute> source) {
+    Optional<Attribute> pseudo =
+        Exprs.named(source, TimePartitioning.PARTITION_TIME)
+            .or(() -> Exprs.named(source, TimePartitioning.PARTITION_DATE));
+    if (pseudo.isPresent() || !stamp.partitioning().isByIngestion()) {
+      return pseudo.map(column -> stamp.supplied(column.name(), column));
+    }
+    Optional<Attribute> hour = Exprs.named(source, TimePartitioning.HOUR_COLUMN);
+    return Exprs.named(source, TimePartitioning.DATE_COLUMN)
+        .map(
+            date ->
+                hour.isEmpty()
+                    ? stamp.from(date)
+                    : stamp.holding(
+                        PseudoColumns.value(
+                            TimePartitioning.PARTITION_TIME,
+                            PartitionUnit.HOURS,
+                            List.of(date, hour.get()))));
+  }
+
+  /** Finds the deciding column among {@code visible}, adding it or guarding it there as needed. */
+  private List<Expression> decideByColumn(List<NamedExpression> visible, boolean byName) {
+    Optional<TimePartitioning> time = stamp.partitioning().time();
+    String name = stamp.decidingColumn().orElseThrow();
+    StructField field = StoredColumns.field(table, name).orElseThrow();
+    if (byName && Exprs.named(visible, name).isEmpty()) {
+      Expression absent =
+          stamp
+              .generated(table, other -> valueOf(other, visible))
+              .orElseGet(() -> defaultOf(field));
+      visible.add(Exprs.alias(absent, field.name()));
+    }
+    int position =
+        byName
+            ? visible.indexOf(Exprs.named(visible, name).orElseThrow())
+            : table.fieldIndex(field.name());
+    NamedExpression column = visible.get(position);
+    Expression value = column instanceof Alias alias ? alias.child() : (Expression) column;
+    if (stamp.decorator().isPresent()) {
+      visible.set(
+          position, Exprs.alias(stamp.withinDecorator(value, field.dataType()), column.name()));
+    }
+    Expression typed = Exprs.cast(value, field.dataType(), Snapshots.sessionZone(stamp.spark()));
+    return time.map(by -> StoredColumns.values(stamp.spark(), by.unit(), typed)).orElse(List.of());
+  }
+
+  private Expression valueOf(StructField field, List<NamedExpression> visible) {
+    return Exprs.named(visible, field.name())
+        .map(
+            column ->
+                Exprs.cast(
+                    (Expression) column, field.dataType(), Snapshots.sessionZone(stamp.spark())))
+        .orElseGet(() -> defaultOf(field));
+  }
+
+  private static Expression defaultOf(StructField field) {
+    return Scala.optional(ResolveDefaultColumns.getDefaultValueExprOrNullLit(field, true))
+        .map(column -> column instanceof Alias named ? named.child() : (Expression) column)
+        .orElse(new Literal(null, field.dataType()));
+  }
+
+  private Stamped stamped(
+      List<NamedExpression> visible, List<Expression> values, boolean namesPartition) {
+    Map<String, Expression> stored = new HashMap<>();
+    for (int i = 0; i < values.size(); i++) {
+      stored.put(stamp.partitioning().columns().get(i).name(), values.get(i));
+    }
+    return new Stamped(query, visible, stored, namesPartition);
+  }
+}

@@ -1,0 +1,157 @@
+package io.deltalayout.spark.internal.delta;
+
+import java.time.ZoneId;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.delta.DeltaConfigs;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.DeltaOptions;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.catalog.AbstractDeltaCatalog;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
+import org.apache.spark.sql.delta.commands.CreateDeltaTableLikeShims;
+import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.constraints.DeltaInvariantCheckerExec$;
+import org.apache.spark.sql.delta.stats.StatsCollectionUtils;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.Iterator;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.OptionConverters;
+
+/** The calls into Delta that differ between its lines, as Delta 4 has them. */
+public final class DeltaShim {
+  private DeltaShim() {}
+
+  public static DeltaTableV2 table(
+      SparkSession spark, Path path, Option<CatalogTable> entry, Map<String, String> options) {
+    return DeltaTableV2$.MODULE$.apply(spark, path, entry, Option.empty(), options, Option.empty());
+  }
+
+  public static boolean isDeltaCatalog(CatalogPlugin catalog) {
+    return catalog instanceof AbstractDeltaCatalog;
+  }
+
+  /** Whether Delta takes a REPLACE TABLE for {@code saveAsTable} in overwrite mode. */
+  public static boolean isSaveAsTable(DeltaOptions options) {
+    return CreateDeltaTableLikeShims.isV1WriterSaveAsTableOverwrite(options, SaveMode.Overwrite);
+  }
+
+  /** The history entry of an append or overwrite. */
+  public static DeltaOperations.Write write(
+      SaveMode mode, Seq<String> partitionBy, DeltaOptions options) {
+    return new DeltaOperations.Write(
+        mode,
+        Option.apply(partitionBy),
+        options.replaceWhere(),
+        options.userMetadata(),
+        flag(options.isDynamicPartitionOverwriteMode()),
+        Option.empty(),
+        flag(options.canMergeSchema()),
+        Option.empty(),
+        Option.empty());
+  }
+
+  private static Option<Object> flag(boolean set) {
+    return set ? Option.apply(true) : Option.empty();
+  }
+
+  /** A file with no deletion vector or row ids yet. */
+  public static AddFile addFile(
+      String path,
+      Map<String, String> partitionValues,
+      long bytes,
+      long modifiedAtMillis,
+      boolean dataChange,
+      @Nullable String stats,
+      Map<String, String> tags) {
+    return new AddFile(
+        path,
+        partitionValues,
+        bytes,
+        modifiedAtMillis,
+        dataChange,
+        stats,
+        tags,
+        null,
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty());
+  }
+
+  /**
+   * {@code file} as a snapshot would list it under {@code path}, with the deleted rows and row ids
+   * of {@code rows}.
+   */
+  public static AddFile listed(AddFile file, String path, AddFile rows) {
+    return new AddFile(
+        path,
+        file.partitionValues(),
+        file.size(),
+        file.modificationTime(),
+        false,
+        file.stats(),
+        file.tags(),
+        rows.deletionVector(),
+        rows.baseRowId(),
+        rows.defaultRowCommitVersion(),
+        file.clusteringProvider(),
+        file.backReference(),
+        file.amtPassthrough());
+  }
+
+  /** The actions of the snapshot's checkpoint, with statistics as JSON in {@code add.stats}. */
+  public static Optional<Dataset<Row>> checkpointActions(SparkSession spark, Snapshot snapshot) {
+    Column stats = functions.col(Snapshot.ADD_STATS_TO_USE_COL_NAME());
+    return OptionConverters.toJava(
+            snapshot
+                .checkpointProvider()
+                .loadActionsForStateReconstruction(spark, snapshot.deltaLog()))
+        .map(actions -> actions.withColumn("add", functions.col("add").withField("stats", stats)));
+  }
+
+  /** Fails on a row that breaks a constraint. */
+  public static SparkPlan checked(SparkSession spark, SparkPlan rows, Seq<Constraint> constraints) {
+    return DeltaInvariantCheckerExec$.MODULE$.apply(spark, rows, constraints);
+  }
+
+  /**
+   * Whether Delta also puts the partition columns into the data files of a table with no feature
+   * that asks for it.
+   */
+  public static boolean writesPartitionColumns(Metadata table) {
+    return !DeltaConfigs.WRITE_PARTITION_COLUMNS_TO_PARQUET().fromMetaData(table).contains(false);
+  }
+
+  /** The zone in which Delta's writer reads a TIMESTAMP partition back from its folder's name. */
+  public static ZoneId zoneOfFolders(ZoneId session) {
+    return session;
+  }
+
+  /** Every commit that the log still has, with its version. */
+  public static Iterator<Tuple2<Object, FileStatus>> commitFiles(DeltaTableV2 table) {
+    return table.deltaLog().getChangeLogFiles(0, table.catalogTable(), false);
+  }
+
+  /** How many characters of a string the statistics keep. */
+  public static int statsPrefixLength(SparkSession spark, Snapshot snapshot) {
+    return StatsCollectionUtils.getDataSkippingStringPrefixLength(spark, snapshot.metadata());
+  }
+}
