@@ -13,8 +13,8 @@
 
   <properties>
     <sources>${project.basedir}/src</sources>
-    <shims>spark-4</shims>
-    <parser.shims>spark-4.1</parser.shims>
+    <!-- Each folder is named for the Sparks that it serves. -->
+    <shims>${sources}/spark-4/java,${sources}/spark-3.5-4.1/java,${sources}/spark-4.0-4.1/java,${sources}/spark-4.1-4.2/java</shims>
     <testing-base.version>3.3.1_1.4.0</testing-base.version>
   </properties>
 
@@ -96,7 +96,7 @@
               <goal>add-source</goal>
             </goals>
             <configuration>
-              <sources>${sources}/${shims}/java,${sources}/${parser.shims}/java</sources>
+              <sources>${shims}</sources>
             </configuration>
           </execution>
         </executions>
@@ -175,8 +175,7 @@
       <id>spark-3.5</id>
       <properties>
         <sources>${project.basedir}/target/scala-2.12</sources>
-        <shims>spark-3.5</shims>
-        <parser.shims>spark-3.5</parser.shims>
+        <shims>${sources}/spark-3.5/java,${sources}/spark-3.5-4.0/java,${sources}/spark-3.5-4.1/java</shims>
         <testing-base.version>3.3.1_1.3.0</testing-base.version>
       </properties>
       <build>
@@ -240,7 +239,13 @@
     <profile>
       <id>spark-4.0</id>
       <properties>
-        <parser.shims>spark-4.0</parser.shims>
+        <shims>${sources}/spark-4/java,${sources}/spark-4.0/java,${sources}/spark-3.5-4.0/java,${sources}/spark-3.5-4.1/java,${sources}/spark-4.0-4.1/java</shims>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.2</id>
+      <properties>
+        <shims>${sources}/spark-4/java,${sources}/spark-4.1-4.2/java,${sources}/spark-4.2/java</shims>
       </properties>
     </profile>
   </profiles>

@@ -1,16 +1,5 @@
 package io.deltalayout.advisor;
 
-import io.deltalayout.advisor.rules.CouldPartition;
-import io.deltalayout.advisor.rules.DeletedRows;
-import io.deltalayout.advisor.rules.FewRowsPerPartition;
-import io.deltalayout.advisor.rules.HighCardinalityPartitioning;
-import io.deltalayout.advisor.rules.IngestionOrderLost;
-import io.deltalayout.advisor.rules.MissingStatistics;
-import io.deltalayout.advisor.rules.SkewedPartitions;
-import io.deltalayout.advisor.rules.SmallFiles;
-import io.deltalayout.advisor.rules.SmallPartitions;
-import io.deltalayout.advisor.rules.SmallTablePartitioned;
-import io.deltalayout.advisor.rules.TooManyPartitions;
 import io.deltalayout.advisor.survey.Growth;
 import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.advisor.whatif.Estimate;
@@ -32,19 +21,6 @@ import java.util.stream.Stream;
 
 /** Judges a table's layout. It changes nothing. */
 public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
-  private static final List<AdviceRule> RULES =
-      List.of(
-          new SmallTablePartitioned(),
-          new SmallPartitions(),
-          new TooManyPartitions(),
-          new HighCardinalityPartitioning(),
-          new SkewedPartitions(),
-          new FewRowsPerPartition(),
-          new CouldPartition(),
-          new SmallFiles(),
-          new DeletedRows(),
-          new IngestionOrderLost(),
-          new MissingStatistics());
 
   /**
    * Checks every rule, and merges their fixes.
@@ -54,9 +30,9 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
   public Advice advise(Subject subject, Workload workload) {
     Assessment facts = assess(subject, workload);
     Map<String, AdviceRule.Problem> problems = new LinkedHashMap<>();
-    for (AdviceRule rule : RULES) {
+    for (AdviceRule rule : AdviceRule.ALL) {
       if (!facts.ignores(rule.name())) {
-        rule.check(facts).ifPresent(problem -> problems.put(rule.name(), problem));
+        rule.check().apply(facts).ifPresent(problem -> problems.put(rule.name(), problem));
       }
     }
     Recommendation plan =

@@ -1,8 +1,6 @@
 package io.deltalayout.advisor;
 
 import io.deltalayout.advisor.AdviceRule.Remedy;
-import io.deltalayout.advisor.rules.MissingStatistics;
-import io.deltalayout.advisor.rules.SmallTablePartitioned;
 import io.deltalayout.advisor.survey.ColumnSpread;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.whatif.Layout;
@@ -133,7 +131,7 @@ final class Recommendation {
   private PartitionScheme bestPartitioning() {
     boolean small =
         facts.survey().bytes() < facts.limit(Threshold.MIN_TABLE_SIZE)
-            && !facts.ignores(SmallTablePartitioned.NAME);
+            && !facts.ignores(PartitionRules.SMALL_TABLE);
     // Ingestion time is no use to a table whose queries have never known it.
     return facts
         .bestUnit()
@@ -203,10 +201,11 @@ final class Recommendation {
   private void collectStatistics() {
     List<TableColumn> covered = StatisticsColumns.of(facts.table());
     List<TableColumn> lacking =
-        MissingStatistics.lacking(facts).stream().map(ColumnSpread::column).toList();
+        FileRules.lacking(facts).stream().map(ColumnSpread::column).toList();
     if (!covered.containsAll(lacking)) {
       List<TableColumn> wanted =
-          Stream.concat(covered.stream().filter(WhatIf::canSkipBy), lacking.stream())
+          Stream.concat(
+                  covered.stream().filter(column -> column.type().hasBounds()), lacking.stream())
               .distinct()
               .toList();
       add(

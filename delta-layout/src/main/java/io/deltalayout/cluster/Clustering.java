@@ -3,6 +3,7 @@ package io.deltalayout.cluster;
 import io.deltalayout.LayoutException;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableState;
+import java.util.Optional;
 
 /** Says whether a table's layout is ours to keep, or stock Delta's. */
 public final class Clustering {
@@ -12,17 +13,24 @@ public final class Clustering {
   private Clustering() {}
 
   /**
-   * Whether it is ours in one session.
+   * Why it is not ours in one session.
    *
    * @param enabledSetting the session's value of {@link #ENABLED_SETTING}
    */
-  public static boolean appliesTo(TableState table, String enabledSetting) {
+  public static Optional<String> obstacle(TableState table, String enabledSetting) {
     String setting = enabledSetting.strip();
     if (!setting.equalsIgnoreCase("true") && !setting.equalsIgnoreCase("false")) {
       throw new LayoutException(
           "%s is '%s'. Set it to true or false.".formatted(ENABLED_SETTING, enabledSetting));
     }
-    return Boolean.parseBoolean(setting) && appliesTo(table);
+    if (!Boolean.parseBoolean(setting)) {
+      return Optional.of(ENABLED_SETTING + " is false");
+    }
+    return Optional.of(
+            table.hasLiquidClustering()
+                ? "the table has liquid clustering"
+                : "layout.clustering is false")
+        .filter(unused -> !appliesTo(table));
   }
 
   public static boolean appliesTo(TableState table) {

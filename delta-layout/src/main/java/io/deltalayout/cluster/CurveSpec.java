@@ -37,6 +37,11 @@ public record CurveSpec(
         0);
   }
 
+  /** One file, with the rows in their old order. */
+  public static CurveSpec ofMerge(long bytes) {
+    return new CurveSpec(List.of(), false, 1, null, 1, bytes, 0);
+  }
+
   public CurveSpec withRowGroupsOfAtLeast(long rows) {
     return new CurveSpec(keys, timed, filesPerSlice, lateBefore, files, bytes, rows);
   }

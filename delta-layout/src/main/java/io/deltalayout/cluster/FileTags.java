@@ -1,6 +1,7 @@
 package io.deltalayout.cluster;
 
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
@@ -71,6 +72,20 @@ public final class FileTags {
         tags.put(tag, value);
       }
     }
+    return tags;
+  }
+
+  public static Map<String, String> arrivingAt(long micros) {
+    return Map.of(INSERTION_TIME, Long.toString(micros));
+  }
+
+  /**
+   * For rows that keep their place in ingestion order, but are clustered with none of their new
+   * neighbours.
+   */
+  public static Map<String, String> unclustered(List<DataFile> sources) {
+    Map<String, String> tags = inherited(sources);
+    tags.keySet().removeIf(LayoutProperty::isLayoutKey);
     return tags;
   }
 

@@ -1,5 +1,6 @@
 package io.deltalayout.cluster;
 
+import io.deltalayout.stats.Bounds;
 import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.Value;
 import java.util.Optional;
@@ -8,8 +9,17 @@ import java.util.Optional;
 public record TimeRange(long min, long max) {
   /** Empty where statistics are missing or every time is NULL. */
   public static Optional<TimeRange> of(LoggedStats stats) {
-    return stats.min().orElse(null) instanceof Value.Whole min
-            && stats.max().orElse(null) instanceof Value.Whole max
+    return of(stats.min(), stats.max());
+  }
+
+  /** Wide enough to hold every time for certain. */
+  public static Optional<TimeRange> of(Bounds bounds) {
+    return of(bounds.low(), bounds.high());
+  }
+
+  private static Optional<TimeRange> of(Optional<Value> low, Optional<Value> high) {
+    return low.orElse(null) instanceof Value.Whole min
+            && high.orElse(null) instanceof Value.Whole max
             && min.value() <= max.value()
         ? Optional.of(new TimeRange(min.value(), max.value()))
         : Optional.empty();

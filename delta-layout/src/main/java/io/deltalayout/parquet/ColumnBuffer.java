@@ -2,6 +2,7 @@ package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -55,6 +56,13 @@ public final class ColumnBuffer {
     total.bytes += bytes.remaining();
     batch.store.makeRoom(bytes.remaining());
     addNumber(batch.store.add(bytes, bytes.remaining()), repetitionLevel);
+  }
+
+  /** The unscaled value of a decimal that is too wide for a long. */
+  public void addWide(BigInteger unscaled, int repetitionLevel) {
+    addBytes(
+        ValueStore.signExtended(unscaled, leaf.descriptor().getPrimitiveType().getTypeLength()),
+        repetitionLevel);
   }
 
   /** A NULL, or an empty array or map, at or above this column. */

@@ -1,48 +1,32 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.storage.Unreadable;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.Value;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.BytesUtils;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
-import org.apache.parquet.column.page.DataPageV2;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.column.values.ValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** Reads one column of all the files, a page at a time. */
+/** Reads one column of all the files, a page at a time, as a reader of the table would see it. */
 final class ColumnDecoder {
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
-  private static final int INT96_BYTES = 12;
-
   private final DecodedColumn into;
+  private final FileSchema.Leaf leaf;
   private final RowSubset wanted;
-  private ColumnDescriptor stored;
-  private long[] dictionary = {};
   private int entries;
   private int rowsSeen;
 
-  private ColumnDecoder(DecodedColumn into, RowSubset wanted) {
+  private ColumnDecoder(DecodedColumn into, FileSchema.Leaf leaf, RowSubset wanted) {
     this.into = into;
+    this.leaf = leaf;
     this.wanted = wanted;
-    this.stored = into.descriptor;
   }
 
   /**
@@ -59,12 +43,12 @@ final class ColumnDecoder {
     DecodedColumn column =
         new DecodedColumn(
             leaf.descriptor(), Math.toIntExact(room.entries()), Math.toIntExact(room.heapBytes()));
-    ColumnDecoder decoder = new ColumnDecoder(column, wanted);
+    ColumnDecoder decoder = new ColumnDecoder(column, leaf, wanted);
     for (ParquetFiles.Source source : files.sources()) {
       workspace.throwIfCancelled();
-      try (ParquetFileReader reader = files.reader(source, source.file().newStream())) {
-        decoder.readFile(reader, source.schema().getColumnDescription(leaf.descriptor().getPath()));
-      } catch (ValueStore.Overflow ours) {
+      try {
+        decoder.readFile(files, source);
+      } catch (Declined | ValueStore.Overflow ours) {
         throw ours;
       } catch (IOException | RuntimeException e) {
         throw Unreadable.dataFile(source.file().path(), e);
@@ -77,47 +61,92 @@ final class ColumnDecoder {
     return column;
   }
 
-  private void readFile(ParquetFileReader reader, ColumnDescriptor column) throws IOException {
-    stored = column;
-    reader.setRequestedSchema(List.of(stored));
-    for (int i = 0; i < reader.getRowGroups().size(); i++) {
-      int end = rowsSeen + (int) reader.getRowGroups().get(i).getRowCount();
-      if (wanted.countBefore(end) > wanted.countBefore(rowsSeen)) {
-        try (PageReadStore rowGroup = reader.readRowGroup(i)) {
-          readChunk(rowGroup.getPageReader(stored));
+  private void readFile(ParquetFiles files, ParquetFiles.Source source) throws IOException {
+    int firstRow = rowsSeen;
+    Optional<IntToLongFunction> fill =
+        source
+            .fill(leaf)
+            .filter(given -> given.value() != null)
+            .map(given -> filler(given, firstRow));
+    StoredSchema.Origin origin = source.origin(leaf).orElse(null);
+    if (origin == null) {
+      for (long left = source.rows(); left > 0; left -= ColumnSize.PAGE_ENTRIES) {
+        int count = requireRoom((int) Math.min(left, ColumnSize.PAGE_ENTRIES));
+        Arrays.fill(into.definitionLevels, entries, entries + count, (byte) 0);
+        if (into.repetitionLevels.length > 0) {
+          Arrays.fill(into.repetitionLevels, entries, entries + count, (byte) 0);
         }
+        endPage(count, into.store.used(), fill);
       }
-      rowsSeen = end;
+      rowsSeen = firstRow + (int) source.rows();
+      return;
+    }
+    try (ParquetFileReader reader = files.reader(source, source.file().newStream())) {
+      reader.setRequestedSchema(List.of(origin.column()));
+      for (int i = 0; i < reader.getRowGroups().size(); i++) {
+        int end = rowsSeen + (int) reader.getRowGroups().get(i).getRowCount();
+        if (wanted.countBefore(end) > wanted.countBefore(rowsSeen)) {
+          try (PageReadStore rowGroup = reader.readRowGroup(i)) {
+            readChunk(rowGroup.getPageReader(origin.column()), new PageDecoder(origin, into), fill);
+          }
+        }
+        rowsSeen = end;
+      }
     }
   }
 
-  private void readChunk(PageReader pages) throws IOException {
-    DictionaryPage page = pages.readDictionaryPage();
-    if (page != null) {
-      dictionary = new long[page.getDictionarySize()];
-      readPlain(page.getBytes().toInputStream(), dictionary, 0, dictionary.length);
-    }
-    for (DataPage data = pages.readPage(); data != null; data = pages.readPage()) {
-      if (data.getValueCount() > into.values.length - entries) {
-        throw new ValueStore.Overflow();
-      }
+  /** Gives the value for a row, counted through all the files. */
+  private IntToLongFunction filler(OldFile.Fill fill, int firstRow) {
+    ColumnKind type =
+        leaf.column().type() == ColumnKind.BINARY ? ColumnKind.STRING : leaf.column().type();
+    long value =
+        into.store.add(
+            Value.parse(Objects.requireNonNull(fill.value()), type)
+                .orElseThrow(
+                    () ->
+                        new Declined(
+                            "the log spells a value of %s in an unusual way"
+                                .formatted(leaf.column().name()))));
+    return fill.rule() == OldFile.Rule.NUMBERING ? row -> value + row - firstRow : row -> value;
+  }
+
+  private void readChunk(PageReader pages, PageDecoder decoder, Optional<IntToLongFunction> fill)
+      throws IOException {
+    decoder.readDictionary(pages);
+    for (DataPage page = pages.readPage(); page != null; page = pages.readPage()) {
+      int count = requireRoom(page.getValueCount());
       int heapMark = into.store.used();
-      if (data instanceof DataPageV1 v1) {
-        read(v1);
-      } else {
-        read((DataPageV2) data);
+      decoder.read(page, entries);
+      endPage(count, heapMark, fill);
+    }
+  }
+
+  private int requireRoom(int count) {
+    if (count > into.values.length - entries) {
+      throw new ValueStore.Overflow();
+    }
+    return count;
+  }
+
+  private void endPage(int count, int heapMark, Optional<IntToLongFunction> fill) {
+    // Only top-level columns are filled, and those have one entry a row.
+    for (int i = 0; fill.isPresent() && i < count; i++) {
+      if (into.definitionLevels[entries + i] == 0) {
+        into.definitionLevels[entries + i] = 1;
+        into.values[entries + i] = fill.get().applyAsLong(rowsSeen + i);
       }
-      if (wanted.isAll()) {
-        entries += data.getValueCount();
-      } else {
-        keepWanted(data.getValueCount(), heapMark);
-      }
+    }
+    if (wanted.isAll()) {
+      entries += count;
+      rowsSeen += count;
+    } else {
+      keepWanted(count, heapMark);
     }
   }
 
   /** Closes up the page that was just read behind the entries so far. */
   private void keepWanted(int count, int heapMark) {
-    boolean repeated = stored.getMaxRepetitionLevel() > 0;
+    boolean repeated = into.descriptor.getMaxRepetitionLevel() > 0;
     int first = entries;
     for (int entry = first; entry < first + count; entry++) {
       rowsSeen += !repeated || into.repetitionLevels[entry] == 0 ? 1 : 0;
@@ -129,164 +158,10 @@ final class ColumnDecoder {
         into.values[entries++] = into.values[entry];
       }
     }
-    int defined = stored.getMaxDefinitionLevel();
+    int defined = into.descriptor.getMaxDefinitionLevel();
     into.store.keepOnly(
         heapMark,
         into.values,
         IntStream.range(first, entries).filter(entry -> into.definitionLevels[entry] == defined));
-  }
-
-  private void read(DataPageV1 page) throws IOException {
-    int count = page.getValueCount();
-    ByteBufferInputStream in = page.getBytes().toInputStream();
-    if (skipLevelsWithoutNulls(page, in)) {
-      Arrays.fill(
-          into.definitionLevels, entries, entries + count, (byte) stored.getMaxDefinitionLevel());
-      readValues(page.getValueEncoding(), in, count, count);
-      return;
-    }
-    ValuesReader repetitions =
-        page.getRlEncoding().getValuesReader(stored, ValuesType.REPETITION_LEVEL);
-    ValuesReader definitions =
-        page.getDlEncoding().getValuesReader(stored, ValuesType.DEFINITION_LEVEL);
-    repetitions.initFromPage(count, in);
-    definitions.initFromPage(count, in);
-    int present = readLevels(repetitions::readInteger, definitions::readInteger, count);
-    readValues(page.getValueEncoding(), in, count, present);
-  }
-
-  private boolean skipLevelsWithoutNulls(DataPageV1 page, ByteBufferInputStream in)
-      throws IOException {
-    int defined = stored.getMaxDefinitionLevel();
-    if (defined == 0
-        || stored.getMaxRepetitionLevel() > 0
-        || page.getDlEncoding() != Encoding.RLE) {
-      return false;
-    }
-    ByteBuffer expected = ChunkEncoder.levelsWithoutNulls(page.getValueCount(), defined);
-    in.mark(expected.remaining());
-    boolean found = ByteBuffer.wrap(in.readNBytes(expected.remaining())).equals(expected);
-    if (!found) {
-      in.reset();
-    }
-    return found;
-  }
-
-  private void read(DataPageV2 page) throws IOException {
-    int present =
-        readLevels(
-            levels(stored.getMaxRepetitionLevel(), page.getRepetitionLevels()),
-            levels(stored.getMaxDefinitionLevel(), page.getDefinitionLevels()),
-            page.getValueCount());
-    readValues(
-        page.getDataEncoding(), page.getData().toInputStream(), page.getValueCount(), present);
-  }
-
-  private interface Levels {
-    int next() throws IOException;
-  }
-
-  private static Levels levels(int max, BytesInput bytes) throws IOException {
-    return max == 0
-        ? () -> 0
-        : new RunLengthBitPackingHybridDecoder(
-                BytesUtils.getWidthFromMaxInt(max), bytes.toInputStream())
-            ::readInt;
-  }
-
-  /** Returns how many of the entries hold a value. */
-  private int readLevels(Levels repetitions, Levels definitions, int count) throws IOException {
-    int defined = stored.getMaxDefinitionLevel();
-    int present = 0;
-    for (int i = entries; i < entries + count; i++) {
-      int level = definitions.next();
-      into.definitionLevels[i] = (byte) level;
-      present += level == defined ? 1 : 0;
-    }
-    for (int i = entries; stored.getMaxRepetitionLevel() > 0 && i < entries + count; i++) {
-      into.repetitionLevels[i] = (byte) repetitions.next();
-    }
-    return present;
-  }
-
-  private void readValues(Encoding encoding, ByteBufferInputStream in, int count, int present)
-      throws IOException {
-    long[] values = into.values;
-    int end = entries + present;
-    if (present == 0) {
-      return;
-    } else if (encoding.usesDictionary()) {
-      RunLengthBitPackingHybridDecoder ids = new RunLengthBitPackingHybridDecoder(in.read(), in);
-      for (int i = entries; i < end; i++) {
-        values[i] = dictionary[ids.readInt()];
-      }
-    } else if (encoding == Encoding.PLAIN) {
-      readPlain(in, values, entries, end);
-    } else {
-      ValuesReader reader = encoding.getValuesReader(stored, ValuesType.VALUES);
-      reader.initFromPage(count, in);
-      for (int i = entries; i < end; i++) {
-        values[i] = readOne(reader);
-      }
-    }
-    // A page stores no NULLs. Working backwards moves each value to its entry without a buffer.
-    for (int entry = entries + count - 1; entry >= end && end > entries; entry--) {
-      if (into.definitionLevels[entry] == stored.getMaxDefinitionLevel()) {
-        values[entry] = values[--end];
-      }
-    }
-  }
-
-  private void readPlain(ByteBufferInputStream page, long[] values, int from, int to)
-      throws IOException {
-    ByteBuffer in = page.slice(page.available()).order(ByteOrder.LITTLE_ENDIAN);
-    PrimitiveType type = stored.getPrimitiveType();
-    switch (type.getPrimitiveTypeName()) {
-      case BOOLEAN -> {
-        for (int i = 0; i < to - from; i++) {
-          values[from + i] = (in.get(in.position() + i / Byte.SIZE) >> (i % Byte.SIZE)) & 1;
-        }
-      }
-      case INT32, FLOAT -> {
-        for (int i = from; i < to; i++) {
-          values[i] = in.getInt();
-        }
-      }
-      case INT64, DOUBLE -> in.asLongBuffer().get(values, from, to - from);
-      case INT96 -> {
-        for (int i = from; i < to; i++) {
-          values[i] = readInt96(in);
-        }
-      }
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
-        boolean fixed = type.getPrimitiveTypeName() != PrimitiveTypeName.BINARY;
-        for (int i = from; i < to; i++) {
-          values[i] = into.store.add(in, fixed ? type.getTypeLength() : in.getInt());
-        }
-      }
-    }
-  }
-
-  private long readInt96(ByteBuffer in) {
-    if (into.store.holdsBytes()) {
-      return into.store.add(in, INT96_BYTES);
-    }
-    long microsOfDay = in.getLong() / 1000;
-    return (in.getInt() - JULIAN_DAY_OF_EPOCH) * MICROS_PER_DAY + microsOfDay;
-  }
-
-  private long readOne(ValuesReader reader) {
-    return switch (stored.getPrimitiveType().getPrimitiveTypeName()) {
-      case BOOLEAN -> reader.readBoolean() ? 1 : 0;
-      case INT32 -> reader.readInteger();
-      case INT64 -> reader.readLong();
-      case FLOAT -> Float.floatToRawIntBits(reader.readFloat());
-      case DOUBLE -> Double.doubleToRawLongBits(reader.readDouble());
-      case INT96 -> readInt96(reader.readBytes().toByteBuffer().order(ByteOrder.LITTLE_ENDIAN));
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
-        Binary bytes = reader.readBytes();
-        yield into.store.add(bytes.toByteBuffer(), bytes.length());
-      }
-    };
   }
 }

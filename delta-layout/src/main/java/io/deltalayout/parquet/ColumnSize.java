@@ -4,6 +4,7 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * The sizes of the arrays that hold a column, from the footers.
@@ -14,10 +15,13 @@ record ColumnSize(long entries, long heapBytes, long dictionaryBytes, long large
   /** Prefix encoding says nothing of its decoded size, so this is a guess. */
   private static final int PREFIX_ENCODING_GROWTH = 4;
 
+  /** Of the widest decimal. */
+  private static final int MAX_VALUE_BYTES = 16;
+
   private static final double UNEVENNESS = 1.25;
 
   // A page is decoded whole before its unwanted rows are dropped.
-  private static final long PAGE_ENTRIES = 1 << 15;
+  static final int PAGE_ENTRIES = 1 << 15;
   private static final long PAGE_BYTES = 2L * ParquetProperties.DEFAULT_PAGE_SIZE;
 
   static ColumnSize of(ParquetFiles files, FileSchema.Leaf leaf) {
@@ -25,20 +29,38 @@ record ColumnSize(long entries, long heapBytes, long dictionaryBytes, long large
     long heapBytes = 0;
     long dictionaries = 0;
     long largest = 0;
-    for (BlockMetaData rowGroup : files.rowGroups().toList()) {
-      ColumnChunkMetaData chunk = rowGroup.getColumns().get(leaf.index());
-      long bytes = chunk.getTotalUncompressedSize();
-      boolean prefixed = chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
-      entries += chunk.getValueCount();
-      heapBytes += bytes * (prefixed ? PREFIX_ENCODING_GROWTH : 1);
-      dictionaries +=
-          chunk.hasDictionaryPage()
-              ? Math.min(bytes, ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE)
-              : 0;
-      largest = Math.max(largest, bytes);
+    PrimitiveType type = leaf.descriptor().getPrimitiveType();
+    for (ParquetFiles.Source source : files.sources()) {
+      heapBytes +=
+          source
+              .fill(leaf)
+              .map(OldFile.Fill::value)
+              .map(text -> MAX_VALUE_BYTES + 3L * text.length())
+              .orElse(0L);
+      StoredSchema.Origin origin = source.origin(leaf).orElse(null);
+      if (origin == null) {
+        entries += source.rows();
+        continue;
+      }
+      for (BlockMetaData rowGroup : source.footer().getBlocks()) {
+        ColumnChunkMetaData chunk = rowGroup.getColumns().get(origin.index());
+        long bytes = chunk.getTotalUncompressedSize();
+        boolean prefixed = chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
+        entries += chunk.getValueCount();
+        largest = Math.max(largest, bytes);
+        if (origin.conversion().isPresent()) {
+          heapBytes += chunk.getValueCount() * type.getTypeLength();
+        } else if (origin.hasValues()) {
+          heapBytes += bytes * (prefixed ? PREFIX_ENCODING_GROWTH : 1);
+        }
+        dictionaries +=
+            chunk.hasDictionaryPage()
+                ? Math.min(bytes, ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE)
+                : 0;
+      }
     }
-    boolean holdsBytes = ValueStore.holdsBytes(leaf.descriptor().getPrimitiveType());
-    return new ColumnSize(entries, holdsBytes ? heapBytes : 0, dictionaries, largest);
+    return new ColumnSize(
+        entries, ValueStore.holdsBytes(type) ? heapBytes : 0, dictionaries, largest);
   }
 
   /** Room for the rows of one of so many passes. */

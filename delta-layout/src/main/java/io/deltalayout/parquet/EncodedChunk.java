@@ -7,9 +7,13 @@ import io.deltalayout.table.Value;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
@@ -62,13 +66,26 @@ record EncodedChunk(
     writer.endColumn();
   }
 
-  /** What Delta's log says of a file that is made of these chunks of one column. */
-  static LoggedStats summary(TableColumn column, List<EncodedChunk> chunks) {
+  /** What Delta's log says of a file that has these chunks for each leaf. */
+  static Map<TableColumn, LoggedStats> summaries(
+      List<FileSchema.Leaf> leaves, List<List<EncodedChunk>> chunks, StatsFormat format) {
+    Set<TableColumn> wanted = new HashSet<>(format.columns());
+    Map<TableColumn, LoggedStats> stats = new HashMap<>();
+    for (int i = 0; i < leaves.size(); i++) {
+      TableColumn column = leaves.get(i).column();
+      if (wanted.remove(column)) {
+        stats.put(column, format.shortened(summary(column, chunks.get(i))));
+      }
+    }
+    return stats;
+  }
+
+  private static LoggedStats summary(TableColumn column, List<EncodedChunk> chunks) {
     OptionalLong nulls = OptionalLong.of(chunks.stream().mapToLong(EncodedChunk::nullRows).sum());
     PrimitiveType type = chunks.get(0).column.getPrimitiveType();
     Statistics<?> all = Statistics.createStats(type);
     chunks.forEach(chunk -> chunk.pages.forEach(page -> all.mergeStatistics(page.statistics)));
-    if (!StatsFormat.hasBounds(column) || !all.hasNonNullValue()) {
+    if (!column.type().hasBounds() || !all.hasNonNullValue()) {
       return new LoggedStats(Optional.empty(), Optional.empty(), nulls);
     }
     return new LoggedStats(

@@ -1,12 +1,12 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.stats.StatsFormat;
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.LoggedStats;
+import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A new file whose pages wait in the spill.
@@ -14,15 +14,23 @@ import java.util.OptionalLong;
  * @param rowCounts of each row group
  * @param chunks by leaf, then by row group
  */
-record EncodedFile(FileSchema schema, List<Integer> rowCounts, List<List<EncodedChunk>> chunks) {
+record EncodedFile(
+    FileRecipe recipe,
+    FileSchema schema,
+    List<Integer> rowCounts,
+    List<List<EncodedChunk>> chunks) {
   WrittenFile write(
-      Workspace workspace, PageSpill spill, StatsFormat stats, Map<String, String> footer)
+      Workspace workspace, PageSpill spill, List<@Nullable String> partition, WriteMethod method)
       throws IOException {
+    Map<TableColumn, LoggedStats> stats =
+        EncodedChunk.summaries(schema.leaves(), chunks, recipe.stats());
     return TargetFile.write(
         workspace,
-        schema.rewritten(),
-        footer,
-        statistics(stats),
+        partition,
+        schema.message(),
+        recipe.footer(),
+        recipe.stats().json(rowCounts.stream().mapToLong(count -> count).sum(), stats),
+        method,
         writer -> {
           for (int rowGroup = 0; rowGroup < rowCounts.size(); rowGroup++) {
             workspace.throwIfCancelled();
@@ -33,21 +41,5 @@ record EncodedFile(FileSchema schema, List<Integer> rowCounts, List<List<Encoded
             writer.endBlock();
           }
         });
-  }
-
-  private String statistics(StatsFormat format) {
-    long rows = rowCounts.stream().mapToLong(count -> count).sum();
-    LoggedStats absent = new LoggedStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
-    List<LoggedStats> columns =
-        format.columns().stream()
-            .map(
-                column ->
-                    schema
-                        .leafOf(column)
-                        .map(leaf -> EncodedChunk.summary(column, chunks.get(leaf.index())))
-                        .orElse(absent))
-            .map(format::shortened)
-            .toList();
-    return format.json(rows, columns);
   }
 }

@@ -1,142 +1,129 @@
 package io.deltalayout.parquet;
 
-import io.deltalayout.table.ColumnKind;
-import io.deltalayout.table.Schema;
+import io.deltalayout.table.Field;
 import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 
 /**
- * The schema of some data files, matched to their table's.
- *
- * @param rewritten the files' own, but with INT96 timestamps as INT64: only those have statistics
- *     that readers skip by
+ * The Parquet schema that Delta's writer gives some fields, but with timestamps as INT64, which
+ * readers skip by.
  */
-record FileSchema(MessageType rewritten, List<Leaf> leaves) {
+record FileSchema(MessageType message, List<Leaf> leaves) {
   /**
    * A Parquet column.
    *
-   * @param column the table's column that it is, or is part of if that is an array or a map
+   * @param steps the fields from a top-level one down to it
+   * @param column the table's column that it is, or is part of
    * @param presentLevel the definition level from which {@code column} is not NULL
    */
-  record Leaf(int index, ColumnDescriptor descriptor, TableColumn column, int presentLevel) {}
+  record Leaf(
+      ColumnDescriptor descriptor, List<Field> steps, TableColumn column, int presentLevel) {
+    Field top() {
+      return steps.get(0);
+    }
 
-  /** Empty if a file holds a column that the table lacks, or holds one as another type. */
-  static Optional<FileSchema> match(MessageType file, Schema table) {
-    Map<List<String>, TableColumn> columns =
-        table.columns().stream()
-            .collect(Collectors.toMap(TableColumn::physicalPath, column -> column));
-    MessageType schema = new MessageType(file.getName(), converted(file, List.of(), columns));
+    Field field() {
+      return steps.get(steps.size() - 1);
+    }
+  }
+
+  /**
+   * @throws Declined for a type that we do not encode
+   */
+  static FileSchema of(List<Field> fields, boolean annotatesVariants) {
+    MessageType message =
+        new MessageType(
+            "spark_schema",
+            fields.stream()
+                .map(field -> type(field, Type.Repetition.OPTIONAL, annotatesVariants))
+                .toList());
+    Iterator<ColumnDescriptor> descriptors = message.getColumns().iterator();
     List<Leaf> leaves = new ArrayList<>();
-    for (ColumnDescriptor descriptor : schema.getColumns()) {
-      List<String> path = List.of(descriptor.getPath());
-      Optional<TableColumn> column =
-          IntStream.rangeClosed(1, path.size())
-              .mapToObj(length -> columns.get(path.subList(0, length)))
-              .filter(Objects::nonNull)
-              .findFirst();
-      if (column.isEmpty() || !holds(descriptor, column.get())) {
-        return Optional.empty();
-      }
-      String[] own = column.get().physicalPath().toArray(String[]::new);
-      leaves.add(
-          new Leaf(leaves.size(), descriptor, column.get(), schema.getMaxDefinitionLevel(own)));
-    }
-    return leaves.isEmpty() ? Optional.empty() : Optional.of(new FileSchema(schema, leaves));
-  }
-
-  /** To compare schemas by: Parquet gives equal variant types different hash codes. */
-  static String text(MessageType schema) {
-    return schema.getFields().toString();
-  }
-
-  /** Empty for a column that was added after the files were written. */
-  Optional<Leaf> leafOf(TableColumn column) {
-    return leaves.stream().filter(leaf -> leaf.column.equals(column)).findFirst();
-  }
-
-  private static List<Type> converted(
-      GroupType group, List<String> parent, Map<List<String>, TableColumn> columns) {
-    List<Type> fields = new ArrayList<>();
-    for (Type field : group.getFields()) {
-      List<String> path = Stream.concat(parent.stream(), Stream.of(field.getName())).toList();
-      TableColumn column = columns.get(path);
-      if (!field.isPrimitive()) {
-        GroupType struct = field.asGroupType();
-        fields.add(
-            column == null ? struct.withNewFields(converted(struct, path, columns)) : struct);
-      } else if (field.asPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96
-          && column != null
-          && column.type() == ColumnKind.TIMESTAMP) {
-        PrimitiveType micros =
-            Types.primitive(PrimitiveTypeName.INT64, field.getRepetition())
-                .as(
-                    LogicalTypeAnnotation.timestampType(
-                        true, LogicalTypeAnnotation.TimeUnit.MICROS))
-                .named(field.getName());
-        fields.add(field.getId() == null ? micros : micros.withId(field.getId().intValue()));
-      } else {
-        fields.add(field);
+    for (Field top : fields) {
+      Map<List<String>, TableColumn> columns =
+          top.columns().collect(Collectors.toMap(TableColumn::path, column -> column));
+      for (List<Field> steps : pathsUnder(top).toList()) {
+        TableColumn column =
+            steps.stream()
+                .flatMap(step -> Stream.ofNullable(columns.get(step.path())))
+                .findFirst()
+                .orElseThrow();
+        ColumnDescriptor descriptor = descriptors.next();
+        if (descriptor.getMaxDefinitionLevel() > Byte.MAX_VALUE) {
+          throw new Declined("column %s is nested too deeply".formatted(top.name()));
+        }
+        leaves.add(new Leaf(descriptor, steps, column, column.path().size()));
       }
     }
-    return fields;
+    return new FileSchema(message, leaves);
   }
 
-  private static boolean holds(ColumnDescriptor descriptor, TableColumn column) {
-    Optional<ColumnKind> stored = typeOf(descriptor.getPrimitiveType());
-    // A repeated field with no list around it is an old spelling, whose NULLs count differently.
-    boolean nested = descriptor.getPath().length > column.physicalPath().size();
-    return column.type() == ColumnKind.OTHER
-        ? nested && stored.isPresent() && descriptor.getMaxDefinitionLevel() <= Byte.MAX_VALUE
-        : !nested
-            && descriptor.getMaxRepetitionLevel() == 0
-            && stored.equals(Optional.of(column.type()));
+  Leaf leafOf(TableColumn column) {
+    return leaves.stream().filter(leaf -> leaf.column.equals(column)).findFirst().orElseThrow();
   }
 
-  /** Empty for the types whose order or unit is not the plain one, such as unsigned integers. */
-  private static Optional<ColumnKind> typeOf(PrimitiveType type) {
-    LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    if (logical == null) {
-      return Optional.of(
-          switch (type.getPrimitiveTypeName()) {
-            case BOOLEAN -> ColumnKind.BOOLEAN;
-            case INT32, INT64 -> ColumnKind.INTEGER;
-            case FLOAT -> ColumnKind.FLOAT;
-            case DOUBLE -> ColumnKind.DOUBLE;
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> ColumnKind.BINARY;
-            case INT96 -> ColumnKind.OTHER;
-          });
-    } else if (logical instanceof StringLogicalTypeAnnotation) {
-      return Optional.of(ColumnKind.STRING);
-    } else if (logical instanceof DecimalLogicalTypeAnnotation) {
-      return Optional.of(ColumnKind.DECIMAL);
-    } else if (logical instanceof DateLogicalTypeAnnotation) {
-      return Optional.of(ColumnKind.DATE);
-    } else if (logical instanceof IntLogicalTypeAnnotation integer && integer.isSigned()) {
-      return Optional.of(ColumnKind.INTEGER);
-    } else if (logical instanceof TimestampLogicalTypeAnnotation time
-        && time.getUnit() == LogicalTypeAnnotation.TimeUnit.MICROS) {
-      return Optional.of(time.isAdjustedToUTC() ? ColumnKind.TIMESTAMP : ColumnKind.TIMESTAMP_NTZ);
-    }
-    return Optional.empty();
+  /** With the two parts in which a variant is stored. */
+  static List<Field> partsOf(Field field) {
+    return field.type().equals("variant")
+        ? List.of(Field.of("value", "binary"), Field.of("metadata", "binary"))
+        : field.children();
+  }
+
+  /** A map's keys and a variant's parts are never NULL. */
+  static boolean isRequired(Field parent, Field child) {
+    return parent.type().equals("variant")
+        || (parent.type().equals("map") && child.physicalName().equals("key"));
+  }
+
+  private static Stream<List<Field>> pathsUnder(Field field) {
+    return partsOf(field).isEmpty()
+        ? Stream.of(List.of(field))
+        : partsOf(field).stream()
+            .flatMap(FileSchema::pathsUnder)
+            .map(rest -> Stream.concat(Stream.of(field), rest.stream()).toList());
+  }
+
+  private static Type type(Field field, Type.Repetition repetition, boolean annotatesVariants) {
+    Type[] parts =
+        partsOf(field).stream()
+            .map(
+                part ->
+                    type(
+                        part,
+                        isRequired(field, part)
+                            ? Type.Repetition.REQUIRED
+                            : Type.Repetition.OPTIONAL,
+                        annotatesVariants))
+            .toArray(Type[]::new);
+    var group = Types.buildGroup(repetition);
+    var builder =
+        switch (parts.length == 0 ? "primitive" : field.type()) {
+          case "struct" -> group.addFields(parts);
+          case "array" ->
+              group
+                  .as(LogicalTypeAnnotation.listType())
+                  .addField(Types.repeatedGroup().addFields(parts).named("list"));
+          case "map" ->
+              group
+                  .as(LogicalTypeAnnotation.mapType())
+                  .addField(Types.repeatedGroup().addFields(parts).named("key_value"));
+          case "variant" ->
+              group
+                  .as(annotatesVariants ? LogicalTypeAnnotation.variantType((byte) 1) : null)
+                  .addFields(parts);
+          default -> ParquetTypes.of(field, repetition);
+        };
+    Type type = builder.named(field.physicalName());
+    return field.id() == null ? type : type.withId(field.id());
   }
 }

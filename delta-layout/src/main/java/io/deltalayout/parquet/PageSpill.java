@@ -29,9 +29,9 @@ final class PageSpill implements Closeable {
   private byte[] buffer = {};
   private ByteBuffer page = ByteBuffer.allocate(0);
 
-  PageSpill(Workspace workspace, CompressionCodecName codec) throws IOException {
+  PageSpill(Workspace workspace, String codec) throws IOException {
     codecs = new CodecFactory(workspace.hadoop(), ParquetProperties.DEFAULT_PAGE_SIZE / 8);
-    compressor = codecs.getCompressor(codec);
+    compressor = codecs.getCompressor(CompressionCodecName.valueOf(codec));
     file = workspace.newScratchFile();
     disk = new RandomAccessFile(file, "rw");
   }

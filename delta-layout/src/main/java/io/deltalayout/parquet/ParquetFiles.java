@@ -1,39 +1,40 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.storage.Unreadable;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.Schema;
-import io.deltalayout.table.TableColumn;
 import java.io.IOException;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
-/** Data files whose values mean the same side by side in one file, with their footers read. */
+/** Old data files with their footers read, seen through the schema of the files to be written. */
 public final class ParquetFiles {
-  private static final String SPARK_VERSION = "org.apache.spark.version";
+  /** Its presence in a footer tells readers that times are in the Gregorian calendar. */
+  public static final String SPARK_VERSION = "org.apache.spark.version";
+
   private static final Set<String> HYBRID_CALENDAR_KEYS =
       Set.of("org.apache.spark.legacyDateTime", "org.apache.spark.legacyINT96");
 
@@ -48,96 +49,108 @@ public final class ParquetFiles {
   /** What repeating the dictionaries in each row group may add to a file. */
   static final double MAX_DICTIONARY_SHARE = 0.09;
 
-  record Source(DataFile entry, SourceFile file, ParquetMetadata footer) {
+  record Source(OldFile old, SourceFile file, ParquetMetadata footer, StoredSchema schema) {
     long rows() {
       return footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
     }
 
-    MessageType schema() {
-      return footer.getFileMetaData().getSchema();
+    Optional<OldFile.Fill> fill(FileSchema.Leaf leaf) {
+      return Optional.ofNullable(old.fills().get(leaf.top().physicalName()));
     }
 
-    Map<String, String> keyValues() {
-      return footer.getFileMetaData().getKeyValueMetaData();
+    /** Empty if nothing that the file holds bears on the leaf. */
+    Optional<StoredSchema.Origin> origin(FileSchema.Leaf leaf) {
+      return fill(leaf).filter(fill -> fill.rule() == OldFile.Rule.INSTEAD).isPresent()
+          ? Optional.empty()
+          : schema.origin(leaf);
+    }
+
+    /** The chunks that hold the leaf's values: one for each row group, or none. */
+    Stream<ColumnChunkMetaData> chunks(FileSchema.Leaf leaf) {
+      return origin(leaf).filter(StoredSchema.Origin::hasValues).stream()
+          .flatMap(
+              origin ->
+                  footer.getBlocks().stream().map(rows -> rows.getColumns().get(origin.index())));
     }
   }
 
   private final List<Source> sources;
+  private final FileRecipe recipe;
   private final FileSchema schema;
   private final ParquetReadOptions options;
+  private @Nullable LongSummaryStatistics dictionaryBytes;
 
-  private ParquetFiles(List<Source> sources, FileSchema schema, ParquetReadOptions options) {
+  private ParquetFiles(List<Source> sources, FileRecipe recipe, ParquetReadOptions options) {
     this.sources = sources;
-    this.schema = schema;
+    this.recipe = recipe;
+    this.schema = FileSchema.of(recipe.fields(), recipe.annotatesVariants());
     this.options = options;
   }
 
-  /** Empty if only a reader of rows can bring these files together. */
-  public static Optional<ParquetFiles> open(
-      Path tableRoot, List<DataFile> files, Schema table, Workspace workspace) throws IOException {
+  /**
+   * Reads the footers.
+   *
+   * @throws Declined if only a reader of rows can bring these files together
+   */
+  public static ParquetFiles open(List<OldFile> files, FileRecipe recipe, Workspace workspace)
+      throws IOException {
     ParquetReadOptions options =
         ParquetReadOptions.builder(new HadoopParquetConfiguration(workspace.hadoop()))
             .withUseHadoopVectoredIo(false)
             .build();
     List<Source> sources = new ArrayList<>();
-    Map<String, Optional<FileSchema>> schemas = new LinkedHashMap<>();
-    for (DataFile entry : files) {
+    // By their text, because Parquet gives equal variant types different hash codes.
+    Map<String, StoredSchema> schemas = new HashMap<>();
+    for (OldFile old : files) {
       workspace.throwIfCancelled();
-      Path path = new Path(tableRoot, new Path(URI.create(entry.path())));
-      SourceFile file = new SourceFile(path, entry.bytes(), workspace.hadoop());
-      if (entry.bytes() <= TINY_FILE_BYTES && workspace.reserve(entry.bytes())) {
+      SourceFile file =
+          new SourceFile(
+              DataFile.locate(workspace.root(), old.entry().path()),
+              old.entry().bytes(),
+              workspace.hadoop());
+      if (file.getLength() <= TINY_FILE_BYTES && workspace.reserve(file.getLength())) {
         file.load();
       }
-      Source source;
+      ParquetMetadata footer;
       try (ParquetFileReader reader = ParquetFileReader.open(file, options)) {
-        source = new Source(entry, file, reader.getFooter());
+        footer = reader.getFooter();
       } catch (IOException | RuntimeException e) {
-        throw Unreadable.dataFile(path, e);
+        throw Unreadable.dataFile(file.path(), e);
       }
-      long chunks = source.footer.getBlocks().stream().mapToLong(b -> b.getColumns().size()).sum();
-      if (!isPlain(source) || !workspace.reserve(chunks * FOOTER_BYTES_PER_CHUNK)) {
-        return Optional.empty();
+      MessageType stored = footer.getFileMetaData().getSchema();
+      if (!isPlain(footer.getFileMetaData())) {
+        throw new Declined("a file is encrypted, or may be in the calendar of Spark before 3.1");
+      } else if (!workspace.reserve(
+          footer.getBlocks().stream().mapToLong(b -> b.getColumns().size()).sum()
+              * FOOTER_BYTES_PER_CHUNK)) {
+        throw Declined.forMemory();
       }
-      sources.add(source);
-      schemas.computeIfAbsent(
-          FileSchema.text(source.schema()), text -> FileSchema.match(source.schema(), table));
+      sources.add(
+          new Source(
+              old,
+              file,
+              footer,
+              schemas.computeIfAbsent(
+                  stored.toString(), text -> new StoredSchema(stored, recipe.readsById()))));
     }
-    boolean agree =
-        schemas.values().stream()
-                    .map(s -> s.map(m -> FileSchema.text(m.rewritten())))
-                    .distinct()
-                    .count()
-                == 1
-            && sources.stream()
-                    .map(s -> s.keyValues().containsKey(SPARK_VERSION))
-                    .distinct()
-                    .count()
-                == 1;
-    return schemas
-        .values()
-        .iterator()
-        .next()
-        .filter(schema -> agree)
-        .map(schema -> new ParquetFiles(sources, schema, options));
+    return new ParquetFiles(sources, recipe, options);
   }
 
   /** Unencrypted, and with every time in the Gregorian calendar. Spark before 3.1 used another. */
-  private static boolean isPlain(Source source) {
-    String spark = source.keyValues().get(SPARK_VERSION);
+  private static boolean isPlain(FileMetaData file) {
+    String spark = file.getKeyValueMetaData().get(SPARK_VERSION);
     boolean gregorian =
         spark == null
-            ? source.schema().getColumns().stream()
+            ? file.getSchema().getColumns().stream()
                 .noneMatch(
                     c -> c.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96)
             : spark.compareTo("3.1.0") >= 0
-                && Collections.disjoint(source.keyValues().keySet(), HYBRID_CALENDAR_KEYS);
-    return gregorian
-        && source.footer.getFileMetaData().getEncryptionType()
-            == FileMetaData.EncryptionType.UNENCRYPTED;
+                && Collections.disjoint(file.getKeyValueMetaData().keySet(), HYBRID_CALENDAR_KEYS);
+    return gregorian && file.getEncryptionType() == FileMetaData.EncryptionType.UNENCRYPTED;
   }
 
-  public boolean holds(TableColumn column) {
-    return schema.leafOf(column).isPresent();
+  FileRecipe recipe() {
+    return recipe;
   }
 
   long rows() {
@@ -146,7 +159,32 @@ public final class ParquetFiles {
 
   /** Those that no deletion vector hides. */
   public long liveRows() {
-    return rows() - sources.stream().mapToLong(source -> source.entry.deletedRows()).sum();
+    return rows() - sources.stream().mapToLong(source -> source.old.entry().deletedRows()).sum();
+  }
+
+  /** The positions of those rows, counted through all the files. */
+  int[] livePositions(Workspace workspace) {
+    int[] live = new int[(int) liveRows()];
+    int kept = 0;
+    int start = 0;
+    for (Source source : sources) {
+      DataFile entry = source.old.entry();
+      LongPredicate deleted = workspace.deletedRows(entry);
+      int rows = (int) source.rows();
+      int expected = kept + rows - (int) entry.deletedRows();
+      for (int row = 0; row < rows; row++) {
+        if (!deleted.test(row) && kept++ < expected) {
+          live[kept - 1] = start + row;
+        }
+      }
+      if (kept != expected) {
+        throw new LayoutException(
+            "The deletion vector of %s does not hide the %s rows that the log says. Restore the table to a version before it was damaged."
+                .formatted(source.file(), entry.deletedRows()));
+      }
+      start += rows;
+    }
+    return live;
   }
 
   List<Source> sources() {
@@ -165,22 +203,33 @@ public final class ParquetFiles {
    * For each row group, the bytes of the dictionaries that may hold much the same values in all.
    */
   LongSummaryStatistics dictionaryBytes() {
-    int[] recurring = IntStream.range(0, schema.leaves().size()).filter(this::mayRecur).toArray();
-    return rowGroups()
-        .mapToLong(
-            rowGroup ->
-                Arrays.stream(recurring)
-                    .mapToObj(rowGroup.getColumns()::get)
-                    .mapToLong(chunk -> chunk.getFirstDataPageOffset() - chunk.getStartingPos())
-                    .sum())
-        .summaryStatistics();
+    if (dictionaryBytes == null) {
+      List<FileSchema.Leaf> recurring = schema.leaves().stream().filter(this::mayRecur).toList();
+      dictionaryBytes =
+          sources.stream()
+              .flatMapToLong(source -> dictionaryBytes(source, recurring))
+              .summaryStatistics();
+    }
+    return dictionaryBytes;
+  }
+
+  private static LongStream dictionaryBytes(Source source, List<FileSchema.Leaf> leaves) {
+    long[] byRowGroup = new long[source.footer.getBlocks().size()];
+    for (FileSchema.Leaf leaf : leaves) {
+      List<ColumnChunkMetaData> chunks = source.chunks(leaf).toList();
+      for (int i = 0; i < chunks.size(); i++) {
+        byRowGroup[i] += chunks.get(i).getFirstDataPageOffset() - chunks.get(i).getStartingPos();
+      }
+    }
+    return Arrays.stream(byRowGroup);
   }
 
   /** Not so a rising time or id, whose first and last row groups have no value in common. */
-  private boolean mayRecur(int column) {
+  private boolean mayRecur(FileSchema.Leaf leaf) {
     List<Statistics<?>> ranges =
-        rowGroups()
-            .<Statistics<?>>map(rowGroup -> rowGroup.getColumns().get(column).getStatistics())
+        sources.stream()
+            .flatMap(source -> source.chunks(leaf))
+            .<Statistics<?>>map(ColumnChunkMetaData::getStatistics)
             .filter(Statistics::hasNonNullValue)
             .toList();
     return !ranges.isEmpty() && overlap(ranges.get(0), ranges.get(ranges.size() - 1));
@@ -214,22 +263,5 @@ public final class ParquetFiles {
   /** The reader closes the stream. */
   ParquetFileReader reader(Source source, SeekableInputStream stream) throws IOException {
     return new ParquetFileReader(source.file, source.footer, options, stream);
-  }
-
-  /**
-   * The footer's entries that hold for every file. Any version of Spark stands for the calendar.
-   */
-  Map<String, String> sharedKeyValues() {
-    Map<String, String> shared = new HashMap<>(sources.get(0).keyValues());
-    // Other writers' entries may describe the rows or the encoding, which are about to change.
-    shared
-        .entrySet()
-        .removeIf(
-            entry ->
-                !entry.getKey().equals(SPARK_VERSION)
-                    && !(entry.getKey().startsWith("org.apache.spark.")
-                        && sources.stream()
-                            .allMatch(s -> s.keyValues().entrySet().contains(entry))));
-    return shared;
   }
 }

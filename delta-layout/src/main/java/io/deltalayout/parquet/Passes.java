@@ -1,9 +1,9 @@
 package io.deltalayout.parquet;
 
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.TableColumn;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -21,36 +21,47 @@ final class Passes {
   /** Page buffers, the codec's, and a dictionary's hash table. */
   private static final long FIXED_BYTES = 12 * ByteSize.MB;
 
-  private static final long BYTES_PER_PAGE = 256;
+  static final long BYTES_PER_PAGE = 256;
 
   private final ParquetFiles files;
-  private final List<TableColumn> keys;
+  private final List<FileSchema.Leaf> keys;
+  private final List<FileSchema.Leaf> encoded;
   private final Shape shape;
   private final long rows;
-  private final List<ColumnSize> sizes;
+  private final Map<FileSchema.Leaf, ColumnSize> sizes = new IdentityHashMap<>();
   private long budgetBytes;
 
-  private Passes(ParquetFiles files, List<TableColumn> keys, Shape shape) {
+  private Passes(
+      ParquetFiles files, List<FileSchema.Leaf> keys, List<FileSchema.Leaf> encoded, Shape shape) {
     this.files = files;
     this.keys = keys;
+    this.encoded = encoded;
     this.shape = shape;
     this.rows = files.rows();
-    this.sizes = files.schema().leaves().stream().map(leaf -> ColumnSize.of(files, leaf)).toList();
   }
 
-  /** Claims the memory for as few passes as it can; empty if even the most need too much. */
-  static Optional<Passes> reserve(
-      ParquetFiles files, List<TableColumn> keys, Shape shape, Workspace workspace) {
-    Passes passes = new Passes(files, keys, shape);
-    long pages = 2 * (files.rows() / shape.pageRows() + 1) * files.schema().leaves().size();
+  /**
+   * Claims the memory for as few passes as it can.
+   *
+   * @param keys the leaves that decide the order
+   * @throws Declined if even the most need too much
+   */
+  static Passes reserve(
+      ParquetFiles files,
+      List<FileSchema.Leaf> keys,
+      List<FileSchema.Leaf> encoded,
+      Shape shape,
+      Workspace workspace) {
+    Passes passes = new Passes(files, keys, encoded, shape);
+    long pages = 2 * (files.rows() / shape.pageRows() + 1) * encoded.size();
     for (int most = 1; most <= MOST && files.rows() < MAX_ARRAY; most++) {
       passes.budgetBytes = passes.peakBytes(most);
       if (passes.budgetBytes < IMPOSSIBLE
           && workspace.reserve(FIXED_BYTES + pages * BYTES_PER_PAGE + passes.budgetBytes)) {
-        return Optional.of(passes);
+        return passes;
       }
     }
-    return Optional.empty();
+    throw Declined.forMemory();
   }
 
   /** Over the key columns, to find the order. */
@@ -63,7 +74,7 @@ final class Passes {
   }
 
   ColumnSize room(FileSchema.Leaf leaf, int passes) {
-    return sizes.get(leaf.index()).inOneOf(passes);
+    return sizes.computeIfAbsent(leaf, unused -> ColumnSize.of(files, leaf)).inOneOf(passes);
   }
 
   private int fewest(IntToLongFunction bytes) {
@@ -74,7 +85,7 @@ final class Passes {
   }
 
   private long peakBytes(int passes) {
-    return files.schema().leaves().stream()
+    return encoded.stream()
         .mapToLong(leaf -> encodingBytes(leaf, passes))
         .reduce(orderingBytes(passes), Math::max);
   }
@@ -83,14 +94,14 @@ final class Passes {
   private long orderingBytes(int passes) {
     long decoded = Integer.BYTES * rows / passes;
     long held = 0;
-    for (TableColumn key : keys) {
-      Optional<ColumnSize> room = files.schema().leafOf(key).map(leaf -> room(leaf, passes));
-      if (room.filter(Passes::exceedsArrays).isPresent()) {
+    for (FileSchema.Leaf key : keys) {
+      ColumnSize room = room(key, passes);
+      if (exceedsArrays(room)) {
         return IMPOSSIBLE;
       }
-      long keyBytes = Long.BYTES * room.map(ColumnSize::entries).orElse(rows / passes);
+      long keyBytes = Long.BYTES * room.entries();
       held += keyBytes;
-      decoded = Math.max(decoded, room.map(ColumnSize::decodedBytes).orElse(keyBytes) - keyBytes);
+      decoded = Math.max(decoded, room.decodedBytes() - keyBytes);
     }
     return 2 * Integer.BYTES * rows + Math.max(held + decoded, Integer.BYTES * rows);
   }

@@ -36,7 +36,7 @@ record ReorderedColumn(
       into.addAll(encodeInOnePass(rowGroups, spill));
     } catch (ValueStore.Overflow overflow) {
       if (rowGroups.size() == 1) {
-        throw overflow;
+        throw Declined.forMemory();
       }
       encode(rowGroups.subList(0, rowGroups.size() / 2), spill, into);
       encode(rowGroups.subList(rowGroups.size() / 2, rowGroups.size()), spill, into);

@@ -1,48 +1,59 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites files with their rows in a new order, without ever assembling a row. It holds the order
- * and one column, or a share of one, at a time.
+ * and one column, or a share of one, at a time. Its methods throw {@link Declined} before they
+ * write a file.
  */
-public final class Reorderer {
-
-  private final ParquetFiles files;
-  private final FileRecipe format;
-  private final Shape shape;
-  private final Workspace workspace;
-
-  public Reorderer(ParquetFiles files, FileRecipe format, Shape shape, Workspace workspace) {
-    this.files = files;
-    this.format = format;
-    this.shape = shape;
-    this.workspace = workspace;
+public record Reorderer(ParquetFiles files, Shape shape, Workspace workspace) {
+  /** Orders the rows of one partition along a curve. */
+  public List<WrittenFile> reorder(
+      List<TableColumn> keyColumns, RowOrder.Curve curve, List<@Nullable String> partition)
+      throws IOException {
+    List<FileSchema.Leaf> keys = keyColumns.stream().map(files.schema()::leafOf).toList();
+    return rewrite(
+        keys,
+        passes -> new RowSorter(files, passes, workspace).order(keys, curve, shape),
+        cell -> partition,
+        WriteMethod.REORDER);
   }
 
-  /** Returns the new files, or empty with nothing written if the work does not fit in memory. */
-  public Optional<List<WrittenFile>> reorder(List<TableColumn> keyColumns, RowOrder.Curve curve)
+  /** Gives each row to its partition. The rows of one keep their order. */
+  public List<WrittenFile> split(PartitionRule rule) throws IOException {
+    RowSplitter splitter = new RowSplitter(files, rule, workspace);
+    return rewrite(
+        splitter.keys(),
+        passes -> splitter.order(passes, shape),
+        splitter::partitionOf,
+        WriteMethod.SPLIT);
+  }
+
+  private List<WrittenFile> rewrite(
+      List<FileSchema.Leaf> keys,
+      Function<Passes, RowOrder> ordering,
+      IntFunction<List<@Nullable String>> partitionOfCell,
+      WriteMethod method)
       throws IOException {
     if (files.liveRows() == 0) {
-      return Optional.of(List.of());
+      return List.of();
     }
-    Optional<Passes> passes = Passes.reserve(files, keyColumns, shape, workspace);
-    if (passes.isEmpty()) {
-      return Optional.empty();
-    }
+    Passes passes = Passes.reserve(files, keys, files.schema().leaves(), shape, workspace);
     loadFilesThatFit();
-    try (PageSpill spill = new PageSpill(workspace, CompressionCodecName.valueOf(format.codec()))) {
-      RowOrder order =
-          new RowSorter(files, passes.get(), workspace).order(keyColumns, curve, shape);
+    try (PageSpill spill = new PageSpill(workspace, files.recipe().codec())) {
+      RowOrder order = ordering.apply(passes);
       List<List<EncodedChunk>> byLeaf = new ArrayList<>();
       for (FileSchema.Leaf leaf : files.schema().leaves()) {
-        byLeaf.add(new ReorderedColumn(files, leaf, order, passes.get(), workspace).encode(spill));
+        byLeaf.add(new ReorderedColumn(files, leaf, order, passes, workspace).encode(spill));
       }
       List<WrittenFile> written = new ArrayList<>();
       int rowGroupsDone = 0;
@@ -53,12 +64,16 @@ public final class Reorderer {
         List<List<EncodedChunk>> chunks =
             byLeaf.stream().map(leaf -> leaf.subList(first, first + file.size())).toList();
         written.add(
-            new EncodedFile(files.schema(), rowCounts, chunks)
-                .write(workspace, spill, format.stats(), files.sharedKeyValues()));
+            new EncodedFile(files.recipe(), files.schema(), rowCounts, chunks)
+                .write(
+                    workspace,
+                    spill,
+                    partitionOfCell.apply(order.firstCellOf(written.size())),
+                    method));
       }
-      return Optional.of(written);
+      return written;
     } catch (ValueStore.Overflow largerThanItsFooterSaid) {
-      return Optional.empty();
+      throw Declined.forMemory();
     }
   }
 

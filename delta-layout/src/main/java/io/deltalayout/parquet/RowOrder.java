@@ -1,7 +1,9 @@
 package io.deltalayout.parquet;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The order of some files' rows in the new files, and where those are cut. */
 public final class RowOrder {
@@ -33,6 +35,7 @@ public final class RowOrder {
   private final int[] rows;
   private final Shape shape;
   private final List<List<List<Integer>>> files = new ArrayList<>();
+  private final List<Integer> firstCells = new ArrayList<>();
   private int placed;
   private Start pending = Start.FILE;
 
@@ -58,11 +61,32 @@ public final class RowOrder {
     for (int cell = 0; cell < starts.size(); cell++) {
       order.addCell(starts.get(cell), next[cell + 1]);
       next[cell + 1] += next[cell];
+      order.firstCells.addAll(
+          Collections.nCopies(order.files.size() - order.firstCells.size(), cell));
     }
     for (int row = 0; row < rowCount; row++) {
       order.rows[next[cellOfRow[row]]++] = positions[row];
     }
     return order;
+  }
+
+  /** Leaves every row where it is, in one file with row groups of these sizes. */
+  static RowOrder unchanged(List<Integer> rowGroups, Shape shape) {
+    RowOrder order = new RowOrder(IntStream.range(0, (int) shape.fileRows()).toArray(), shape);
+    order.files.add(new ArrayList<>());
+    for (int rows : rowGroups) {
+      int end = order.placed + rows;
+      IntStream starts =
+          IntStream.iterate(order.placed, row -> row < end, row -> row + shape.pageRows());
+      last(order.files).add(IntStream.concat(starts, IntStream.of(end)).boxed().toList());
+      order.placed = end;
+    }
+    return order;
+  }
+
+  /** The cell with which a file starts. */
+  int firstCellOf(int file) {
+    return firstCells.get(file);
   }
 
   /** For each new position, the row's old one. */

@@ -1,27 +1,21 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.ByteSize;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.MessageTypeParser;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one file from rows in their order. It collects a batch of rows in arrays and then encodes
  * a column at a time, where Parquet's own writer goes through every column's encoder for each row.
  */
 public final class RowWriter implements Closeable {
-  /**
-   * The most for waiting rows, and again for dictionaries. That suits two tasks in a 1 GB executor,
-   * since Spark is not asked for this memory.
-   */
+  // For waiting rows, and again for dictionaries. The least is taken without asking.
+  private static final long MIN_HELD_BYTES = 4 * ByteSize.MB;
   private static final long MAX_HELD_BYTES = 32 * ByteSize.MB;
 
   /** How finely a file is cut. */
@@ -45,30 +39,8 @@ public final class RowWriter implements Closeable {
     }
   }
 
-  /**
-   * What the files of one write share.
-   *
-   * @param parquetSchema in Parquet's text form, because its classes are relocated here
-   */
-  public record Format(
-      String parquetSchema, FileRecipe table, Grain grain, Map<String, String> footer)
-      implements Serializable {
-    /** False for a type that we do not encode, or a name that the text form cannot hold. */
-    public boolean isWritable() {
-      try {
-        MessageType parsed = MessageTypeParser.parseMessageType(parquetSchema);
-        return parsed.toString().equals(parquetSchema) && schema().isPresent();
-      } catch (IllegalArgumentException oddName) {
-        return false;
-      }
-    }
-
-    private Optional<FileSchema> schema() {
-      return FileSchema.match(MessageTypeParser.parseMessageType(parquetSchema), table.schema());
-    }
-  }
-
-  private final Format format;
+  private final FileRecipe recipe;
+  private final Grain grain;
   private final FileSchema schema;
   private final Workspace workspace;
   private final PageSpill spill;
@@ -80,11 +52,14 @@ public final class RowWriter implements Closeable {
   private int rowsInBatch;
   private long rowGroupStart;
 
-  public RowWriter(Format format, Workspace workspace) throws IOException {
-    this.format = format;
-    this.schema = format.schema().orElseThrow();
+  private long allowedBytes = MIN_HELD_BYTES;
+
+  public RowWriter(FileRecipe recipe, Grain grain, Workspace workspace) throws IOException {
+    this.recipe = recipe;
+    this.grain = grain;
+    this.schema = FileSchema.of(recipe.fields(), recipe.annotatesVariants());
     this.workspace = workspace;
-    this.spill = new PageSpill(workspace, CompressionCodecName.valueOf(format.table.codec()));
+    this.spill = new PageSpill(workspace, recipe.codec());
     this.columns = new ArrayList<>();
     for (FileSchema.Leaf leaf : schema.leaves()) {
       columns.add(new ColumnBuffer(leaf, spill, waiting));
@@ -99,13 +74,23 @@ public final class RowWriter implements Closeable {
 
   public void endRow() throws IOException {
     rows++;
-    if (++rowsInBatch == format.grain.batchRows) {
+    if (++rowsInBatch == grain.batchRows) {
       rowsInBatch = 0;
       encodeColumnsOfAtLeast(0);
-    } else if (waiting.bytes >= MAX_HELD_BYTES) {
+    } else if (!hasRoomFor(waiting.bytes)) {
       // The light columns keep their full pages.
       encodeColumnsOfAtLeast(waiting.bytes / columns.size());
     }
+  }
+
+  /** Claims more memory only once the bytes that are held call for it. */
+  private boolean hasRoomFor(long bytes) {
+    while (bytes >= allowedBytes
+        && allowedBytes < MAX_HELD_BYTES
+        && workspace.reserve(2 * allowedBytes)) {
+      allowedBytes *= 2;
+    }
+    return bytes < allowedBytes;
   }
 
   private void encodeColumnsOfAtLeast(long bytes) throws IOException {
@@ -113,20 +98,20 @@ public final class RowWriter implements Closeable {
     long dictionaries = 0;
     for (ColumnBuffer column : columns) {
       if (column.batchBytes() >= bytes) {
-        column.encode(rows, format.grain.pageRows, false);
+        column.encode(rows, grain.pageRows, false);
       }
       dictionaries += column.dictionaryBytes();
     }
-    if (rows >= format.grain.rowGroupRows
-        || spill.size() - rowGroupStart >= format.grain.rowGroupBytes
-        || dictionaries >= MAX_HELD_BYTES) {
+    if (rows >= grain.rowGroupRows
+        || spill.size() - rowGroupStart >= grain.rowGroupBytes
+        || !hasRoomFor(dictionaries)) {
       endRowGroup();
     }
   }
 
   private void endRowGroup() throws IOException {
     for (int i = 0; i < columns.size(); i++) {
-      columns.get(i).encode(rows, format.grain.pageRows, true);
+      columns.get(i).encode(rows, grain.pageRows, true);
       chunks.get(i).add(columns.get(i).endRowGroup());
     }
     rowCounts.add(rows);
@@ -136,12 +121,12 @@ public final class RowWriter implements Closeable {
   }
 
   /** Call after at least one row. */
-  public WrittenFile finish() throws IOException {
+  public WrittenFile finish(List<@Nullable String> partition) throws IOException {
     if (rows > 0) {
       endRowGroup();
     }
-    return new EncodedFile(schema, rowCounts, chunks)
-        .write(workspace, spill, format.table.stats(), format.footer);
+    return new EncodedFile(recipe, schema, rowCounts, chunks)
+        .write(workspace, spill, partition, WriteMethod.ENCODE);
   }
 
   @Override

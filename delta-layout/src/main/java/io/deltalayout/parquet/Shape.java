@@ -31,6 +31,17 @@ public record Shape(long fileRows, int rowGroupRows, int pageRows) implements Se
         (int) Math.min(ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT, rowGroup));
   }
 
+  /** The same, cut into files of about {@code fileBytes}. */
+  public static Shape ofSplit(ParquetFiles files, long fileBytes) {
+    long rows = files.rows();
+    long bytes = files.compressedBytes();
+    Shape whole = ofMerge(rows, bytes);
+    long file =
+        Math.max(1, (long) ((double) rows * (double) fileBytes / (double) Math.max(1, bytes)));
+    return new Shape(
+        file, (int) Math.min(file, whole.rowGroupRows), (int) Math.min(file, whole.pageRows));
+  }
+
   private static long rowsInMaxBytes(long rows, long bytes) {
     return (long) ((double) rows / (double) Math.max(1, bytes) * MAX_ROW_GROUP_BYTES);
   }

@@ -1,20 +1,34 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.stats.StatsFormat;
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.ByteSize;
-import io.deltalayout.table.DataFile;
+import io.deltalayout.table.LoggedStats;
+import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.parquet.column.ColumnDescriptor;
+import java.util.stream.Collectors;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 
-/** Joins files by appending their row groups unread, page indexes and Bloom filters included. */
+/**
+ * Joins files by appending their column chunks unread, page indexes and Bloom filters included.
+ * Only the columns that the files lack or hold in different forms are encoded, row ids among them.
+ */
 public final class Stitcher {
   // Below both of these, a reader spends more on each row group's overhead than on its rows.
   private static final long MIN_ROW_GROUP_ROWS = 32_768;
@@ -23,81 +37,185 @@ public final class Stitcher {
   /** Reordering would make no larger ones. */
   private static final long FULL_ROW_GROUP_BYTES = 24 * ByteSize.MB;
 
-  private Stitcher() {}
+  private final ParquetFiles files;
+  private final Workspace workspace;
+
+  /** The top-level columns whose chunks are copied, by physical name, as the files declare them. */
+  private final Map<String, Type> copied = new HashMap<>();
+
+  private Stitcher(ParquetFiles files, Workspace workspace) {
+    this.files = files;
+    this.workspace = workspace;
+  }
 
   /**
    * Empty for deleted rows, tiny row groups, large dictionaries, another codec or missing
    * statistics.
    */
   public static Optional<WrittenFile> stitch(
-      ParquetFiles files, FileRecipe format, Workspace workspace) throws IOException {
-    List<DataFile> entries = files.sources().stream().map(ParquetFiles.Source::entry).toList();
-    Optional<String> stats = format.stats().merged(entries, files.rows());
-    if (stats.isEmpty() || !isWorthKeeping(files, format)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        TargetFile.write(
-            workspace,
-            files.sources().get(0).schema(),
-            files.sharedKeyValues(),
-            stats.get(),
-            writer -> {
-              for (ParquetFiles.Source source : files.sources()) {
-                workspace.throwIfCancelled();
-                append(files, source, writer);
-              }
-            }));
+      ParquetFiles files, List<@Nullable String> partition, Workspace workspace)
+      throws IOException {
+    return isWorthKeeping(files)
+        ? new Stitcher(files, workspace).stitch(partition)
+        : Optional.empty();
   }
 
-  private static boolean isWorthKeeping(ParquetFiles files, FileRecipe format) {
+  private Optional<WrittenFile> stitch(List<@Nullable String> partition) throws IOException {
+    FileRecipe recipe = files.recipe();
+    files.schema().leaves().stream()
+        .collect(Collectors.groupingBy(leaf -> leaf.top().physicalName()))
+        .forEach(
+            (name, leaves) -> sharedType(name, leaves).ifPresent(type -> copied.put(name, type)));
+    Optional<Map<TableColumn, LoggedStats>> stats =
+        StatsFormat.merged(
+            recipe.stats().columns().stream()
+                .filter(column -> copied.containsKey(column.physicalPath().get(0)))
+                .toList(),
+            files.sources().stream().map(source -> source.old().entry()).toList(),
+            files.rows());
+    if (stats.isEmpty() || copied.isEmpty()) {
+      return Optional.empty();
+    }
+    List<FileSchema.Leaf> encoded =
+        files.schema().leaves().stream()
+            .filter(leaf -> !copied.containsKey(leaf.top().physicalName()))
+            .toList();
+    MessageType plain = files.schema().message();
+    MessageType schema =
+        new MessageType(
+            plain.getName(),
+            plain.getFields().stream()
+                .map(field -> copied.getOrDefault(field.getName(), field))
+                .toList());
+    try (PageSpill spill = new PageSpill(workspace, recipe.codec())) {
+      List<List<EncodedChunk>> chunks = encode(encoded, spill);
+      stats.get().putAll(EncodedChunk.summaries(encoded, chunks, recipe.stats()));
+      List<Iterator<EncodedChunk>> waiting = chunks.stream().map(List::iterator).toList();
+      return Optional.of(
+          TargetFile.write(
+              workspace,
+              partition,
+              schema,
+              recipe.footer(),
+              recipe.stats().json(files.rows(), stats.get()),
+              WriteMethod.STITCH,
+              writer -> {
+                for (ParquetFiles.Source source : files.sources()) {
+                  workspace.throwIfCancelled();
+                  append(source, waiting, spill, writer);
+                }
+              }));
+    }
+  }
+
+  /** Present if every file declares the column alike, and holds just what readers see in it. */
+  private Optional<Type> sharedType(String name, List<FileSchema.Leaf> leaves) {
+    boolean isVerbatim =
+        files.sources().stream()
+            .allMatch(source -> leaves.stream().allMatch(leaf -> isVerbatim(source, leaf)));
+    List<Type> types =
+        files.sources().stream()
+            .filter(unused -> isVerbatim)
+            .map(ParquetFiles.Source::schema)
+            .distinct()
+            .map(schema -> schema.message().getType(name))
+            .toList();
+    // With no dropped field among them, and in the table's order.
+    List<List<String>> paths =
+        leaves.stream()
+            .flatMap(leaf -> files.sources().get(0).origin(leaf).stream())
+            .map(origin -> List.of(origin.column().getPath()))
+            .toList();
+    return types.stream()
+        .findFirst()
+        .filter(type -> types.stream().map(Type::toString).allMatch(type.toString()::equals))
+        .filter(
+            type ->
+                new MessageType(name, type)
+                    .getPaths().stream().map(List::of).toList().equals(paths));
+  }
+
+  /** Parquet's writer would give a chunk that has bounds and no count of NULLs a count of -1. */
+  private boolean isVerbatim(ParquetFiles.Source source, FileSchema.Leaf leaf) {
+    return source.origin(leaf).filter(StoredSchema.Origin::isVerbatim).isPresent()
+        && source
+            .chunks(leaf)
+            .allMatch(
+                chunk ->
+                    chunk.getCodec().name().equals(files.recipe().codec())
+                        && (source.fill(leaf).isPresent()
+                            ? chunk.getStatistics().getNumNulls() == 0
+                            : chunk.getStatistics().isNumNullsSet()
+                                || chunk.getStatistics().isEmpty()));
+  }
+
+  private List<List<EncodedChunk>> encode(List<FileSchema.Leaf> leaves, PageSpill spill)
+      throws IOException {
+    List<List<EncodedChunk>> chunks = new ArrayList<>();
+    if (!leaves.isEmpty()) {
+      List<Integer> rowGroups =
+          files
+              .rowGroups()
+              .map(rows -> Math.toIntExact(rows.getRowCount()))
+              .filter(rows -> rows > 0)
+              .toList();
+      Shape shape =
+          new Shape(
+              files.rows(),
+              Collections.max(rowGroups),
+              ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT);
+      Passes passes = Passes.reserve(files, List.of(), leaves, shape, workspace);
+      RowOrder order = RowOrder.unchanged(rowGroups, shape);
+      for (FileSchema.Leaf leaf : leaves) {
+        chunks.add(new ReorderedColumn(files, leaf, order, passes, workspace).encode(spill));
+      }
+    }
+    return chunks;
+  }
+
+  private static boolean isWorthKeeping(ParquetFiles files) {
     long rowGroups = files.rowGroups().count();
     long bytes = files.compressedBytes();
     LongSummaryStatistics dictionaries = files.dictionaryBytes();
     // One row group with all the rows might need no more than the largest.
     long repeatedBytes = dictionaries.getSum() - dictionaries.getMax();
-    return files.sources().size() > 1
+    return files.rows() > 0
         && files.liveRows() == files.rows()
         && (repeatedBytes <= bytes * ParquetFiles.MAX_DICTIONARY_SHARE
             || bytes > rowGroups * FULL_ROW_GROUP_BYTES)
         && (files.rows() > rowGroups * MIN_ROW_GROUP_ROWS
-            || bytes > rowGroups * MIN_ROW_GROUP_BYTES)
-        && files.sources().stream()
-                .map(source -> FileSchema.text(source.schema()))
-                .distinct()
-                .count()
-            == 1
-        && files
-            .rowGroups()
-            .flatMap(rowGroup -> rowGroup.getColumns().stream())
-            .allMatch(
-                chunk ->
-                    chunk.getCodec().name().equals(format.codec()) && keepsItsStatistics(chunk));
+            || bytes > rowGroups * MIN_ROW_GROUP_BYTES);
   }
 
-  /** Parquet's writer would give a chunk that has bounds and no count of NULLs a count of -1. */
-  private static boolean keepsItsStatistics(ColumnChunkMetaData chunk) {
-    return chunk.getStatistics().isNumNullsSet() || chunk.getStatistics().isEmpty();
-  }
-
-  private static void append(
-      ParquetFiles files, ParquetFiles.Source source, ParquetFileWriter writer) throws IOException {
+  private void append(
+      ParquetFiles.Source source,
+      List<Iterator<EncodedChunk>> encoded,
+      PageSpill spill,
+      ParquetFileWriter writer)
+      throws IOException {
     SeekableInputStream in = source.file().newStream();
     try (ParquetFileReader reader = files.reader(source, in)) {
-      List<ColumnDescriptor> columns = source.schema().getColumns();
       for (BlockMetaData rowGroup : source.footer().getBlocks()) {
         if (rowGroup.getRowCount() == 0) {
           continue;
         }
         // The indexes lie at the file's end. Reading them first keeps the copy itself sequential.
         List<TargetFile.Contents> chunks = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-          ColumnDescriptor column = columns.get(i);
-          ColumnChunkMetaData chunk = rowGroup.getColumns().get(i);
+        Iterator<Iterator<EncodedChunk>> waiting = encoded.iterator();
+        for (FileSchema.Leaf leaf : files.schema().leaves()) {
+          if (!copied.containsKey(leaf.top().physicalName())) {
+            EncodedChunk chunk = waiting.next().next();
+            chunks.add(out -> chunk.writeTo(out, spill));
+            continue;
+          }
+          StoredSchema.Origin origin = source.origin(leaf).orElseThrow();
+          ColumnChunkMetaData chunk = rowGroup.getColumns().get(origin.index());
           var bloomFilter = reader.readBloomFilter(chunk);
           var bounds = reader.readColumnIndex(chunk);
           var offsets = reader.readOffsetIndex(chunk);
-          chunks.add(out -> out.appendColumnChunk(column, in, chunk, bloomFilter, bounds, offsets));
+          chunks.add(
+              out ->
+                  out.appendColumnChunk(origin.column(), in, chunk, bloomFilter, bounds, offsets));
         }
         writer.startBlock(rowGroup.getRowCount());
         for (TargetFile.Contents chunk : chunks) {

@@ -1,7 +1,10 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.storage.WritingFileSystem;
+import io.deltalayout.table.DataFile;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -12,6 +15,7 @@ import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
 /** A Parquet file to write. Parquet's own for Hadoop buffers 4 KB, a system call for each. */
 record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
@@ -23,12 +27,15 @@ record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
 
   static WrittenFile write(
       Workspace workspace,
+      List<@Nullable String> partition,
       MessageType schema,
       Map<String, String> footer,
       String stats,
+      WriteMethod method,
       Contents contents)
       throws IOException {
-    Path path = workspace.newDataFile();
+    String name = workspace.newDataFile(partition);
+    Path path = DataFile.locate(workspace.root(), name);
     TargetFile file = new TargetFile(path, WritingFileSystem.of(path, workspace.hadoop()));
     ParquetProperties defaults = ParquetProperties.builder().build();
     try (ParquetFileWriter writer =
@@ -38,7 +45,8 @@ record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
       writer.end(footer);
     }
     FileStatus status = file.fileSystem.getFileStatus(path);
-    return new WrittenFile(path, status.getLen(), status.getModificationTime(), stats);
+    return new WrittenFile(
+        name, partition, status.getLen(), status.getModificationTime(), stats, Map.of(), method);
   }
 
   @Override

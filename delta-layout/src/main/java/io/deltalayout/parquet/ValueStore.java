@@ -1,9 +1,14 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.table.Value;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.statistics.Statistics;
@@ -21,7 +26,7 @@ final class ValueStore {
   /** Longer bounds bloat the footer and skip no better. */
   private static final int MAX_BOUND_BYTES = 128;
 
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+  static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
@@ -112,6 +117,57 @@ final class ValueStore {
     from.get(heap, used, length);
     used += length;
     return (long) (used - length) << 32 | length;
+  }
+
+  /** Adds a value of this store's type. */
+  long add(Value value) {
+    if (value instanceof Value.Whole whole) {
+      return whole.value();
+    } else if (value instanceof Value.Real real) {
+      return physical == PrimitiveTypeName.FLOAT
+          ? Float.floatToRawIntBits((float) real.value())
+          : Double.doubleToRawLongBits(real.value());
+    } else if (value instanceof Value.Text text) {
+      ByteBuffer bytes = StandardCharsets.UTF_8.encode(text.value());
+      return add(bytes, bytes.remaining());
+    }
+    BigInteger unscaled =
+        ((Value.Decimal) value).value().setScale(scale(), RoundingMode.HALF_UP).unscaledValue();
+    return holdsBytes
+        ? add(signExtended(unscaled, type.getTypeLength()), type.getTypeLength())
+        : unscaled.longValueExact();
+  }
+
+  static ByteBuffer signExtended(BigInteger number, int length) {
+    byte[] bytes = number.toByteArray();
+    byte[] fixed = new byte[length];
+    Arrays.fill(fixed, (byte) (number.signum() < 0 ? -1 : 0));
+    System.arraycopy(bytes, 0, fixed, length - bytes.length, bytes.length);
+    return ByteBuffer.wrap(fixed);
+  }
+
+  /** For a decimal or an integer. */
+  BigDecimal decimal(long value) {
+    return new BigDecimal(
+        holdsBytes ? new BigInteger(heap, offset(value), length(value)) : BigInteger.valueOf(value),
+        scale());
+  }
+
+  private int scale() {
+    return type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
+        ? decimal.getScale()
+        : 0;
+  }
+
+  /** For a string. Bytes that are no UTF-8 become the replacement character. */
+  String text(long value) {
+    return new String(heap, offset(value), length(value), StandardCharsets.UTF_8);
+  }
+
+  boolean isText(long value) {
+    return StandardCharsets.UTF_8
+        .encode(text(value))
+        .equals(ByteBuffer.wrap(heap, offset(value), length(value)));
   }
 
   /** What a value takes in a page, at most. */

@@ -4,7 +4,7 @@ import io.deltalayout.advisor.Histograms;
 import io.deltalayout.advisor.Words;
 import io.deltalayout.advisor.survey.Axis;
 import io.deltalayout.advisor.survey.Span;
-import io.deltalayout.advisor.whatif.Compaction;
+import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.table.ByteSize;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -90,7 +90,7 @@ final class Charts {
                     (int) log2(under) - 1 - first,
                     count,
                     BOTTOM - Math.max(1, (HEIGHT - 12) * files / most),
-                    under <= Compaction.smallBelow(target),
+                    under <= FileSizes.of(target).smallBelowBytes(),
                     "%s from %s to %s"
                         .formatted(
                             Words.count(files, "file"),

@@ -1,6 +1,8 @@
 package io.deltalayout.stats;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
@@ -16,12 +18,13 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * Writes a file's statistics as Delta does.
@@ -35,6 +38,8 @@ public record StatsFormat(List<TableColumn> columns, int stringPrefix, boolean m
   private static final DateTimeFormatter MILLISECONDS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
@@ -50,46 +55,38 @@ public record StatsFormat(List<TableColumn> columns, int stringPrefix, boolean m
     columns = List.copyOf(columns);
   }
 
-  /** The statistics of these files joined into one; empty unless each file's are complete. */
-  public Optional<String> merged(List<DataFile> files, long rows) {
+  /**
+   * The statistics of some columns in these files, joined; empty unless each file's are complete.
+   */
+  public static Optional<Map<TableColumn, LoggedStats>> merged(
+      List<TableColumn> columns, List<DataFile> files, long rows) {
     StatsReader reader = new StatsReader(columns);
     List<FileStats> parts = files.stream().map(reader::read).toList();
-    if (parts.stream().mapToLong(part -> part.rows().orElse(-1)).sum() != rows
-        || files.stream().anyMatch(file -> WIDE.matcher(file.statsJson().orElse("")).find())
-        || !parts.stream().allMatch(this::isComplete)) {
+    if (parts.stream().anyMatch(part -> part.rows().isEmpty())
+        || parts.stream().mapToLong(part -> part.rows().getAsLong()).sum() != rows
+        || files.stream().anyMatch(file -> WIDE.matcher(file.statsJson().orElse("")).find())) {
       return Optional.empty();
     }
-    List<LoggedStats> merged = new ArrayList<>();
+    Map<TableColumn, LoggedStats> merged = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
-      int column = i;
-      List<LoggedStats> all = parts.stream().map(part -> part.columns().get(column)).toList();
-      merged.add(
+      List<LoggedStats> all = new ArrayList<>();
+      for (FileStats part : parts) {
+        LoggedStats stats = part.columns().get(i);
+        boolean needsBounds =
+            columns.get(i).type().hasBounds() && !stats.nulls().equals(part.rows());
+        if (stats.nulls().isEmpty() || (needsBounds && !stats.hasBounds())) {
+          return Optional.empty();
+        }
+        all.add(stats);
+      }
+      merged.put(
+          columns.get(i),
           new LoggedStats(
               all.stream().flatMap(stats -> stats.min().stream()).min(Comparator.naturalOrder()),
               all.stream().flatMap(stats -> stats.max().stream()).max(Comparator.naturalOrder()),
               OptionalLong.of(all.stream().mapToLong(stats -> stats.nulls().orElseThrow()).sum())));
     }
-    return Optional.of(json(rows, merged));
-  }
-
-  private boolean isComplete(FileStats file) {
-    return file.rows().isPresent()
-        && IntStream.range(0, columns.size())
-            .allMatch(
-                i -> {
-                  LoggedStats stats = file.columns().get(i);
-                  boolean needsBounds =
-                      hasBounds(columns.get(i)) && !stats.nulls().equals(file.rows());
-                  return stats.nulls().isPresent() && (stats.hasBounds() || !needsBounds);
-                });
-  }
-
-  /** Whether Delta records a minimum and a maximum for a column of this type. */
-  public static boolean hasBounds(TableColumn column) {
-    return switch (column.type()) {
-      case BOOLEAN, BINARY, OTHER -> false;
-      default -> true;
-    };
+    return Optional.of(merged);
   }
 
   /** Cuts the bounds of a string column to the prefix, so that they still bound it. */
@@ -116,23 +113,37 @@ public record StatsFormat(List<TableColumn> columns, int stringPrefix, boolean m
     return new String(kept, 0, kept.length);
   }
 
-  /**
-   * @param stats of {@link #columns}, in their order
-   */
-  public String json(long rows, List<LoggedStats> stats) {
-    ObjectNode root = JsonNodeFactory.instance.objectNode().put("numRecords", rows);
-    for (int i = 0; i < columns.size(); i++) {
-      TableColumn column = columns.get(i);
-      if (hasBounds(column)) {
-        stats.get(i).min().ifPresent(min -> put(root, "minValues", column, column.type(), min));
-        stats.get(i).max().ifPresent(max -> put(root, "maxValues", column, column.type(), max));
-      }
-      stats
-          .get(i)
-          .nulls()
-          .ifPresent(n -> put(root, "nullCount", column, ColumnKind.INTEGER, new Value.Whole(n)));
-    }
+  /** A column that {@code stats} lacks is in no file, and so all NULL. */
+  public String json(long rows, Map<TableColumn, LoggedStats> stats) {
+    LoggedStats absent = new LoggedStats(Optional.empty(), Optional.empty(), OptionalLong.of(rows));
+    ObjectNode root = JSON.createObjectNode().put("numRecords", rows);
+    columns.forEach(column -> put(root, column, stats.getOrDefault(column, absent)));
     return (marksTightBounds ? root.put("tightBounds", true) : root).toString();
+  }
+
+  /** A file's statistics with its count of rows, and with those of more columns. */
+  public static String extended(DataFile file, long rows, Map<TableColumn, LoggedStats> more) {
+    ObjectNode root = parse(file.statsJson().orElse("{}")).put("numRecords", rows);
+    more.forEach((column, stats) -> put(root, column, stats));
+    return root.toString();
+  }
+
+  private static ObjectNode parse(String json) {
+    try {
+      return JSON.readTree(json) instanceof ObjectNode stats ? stats : JSON.createObjectNode();
+    } catch (JsonProcessingException damaged) {
+      return JSON.createObjectNode();
+    }
+  }
+
+  private static void put(ObjectNode root, TableColumn column, LoggedStats stats) {
+    if (column.type().hasBounds()) {
+      stats.min().ifPresent(min -> put(root, "minValues", column, column.type(), min));
+      stats.max().ifPresent(max -> put(root, "maxValues", column, column.type(), max));
+    }
+    stats
+        .nulls()
+        .ifPresent(n -> put(root, "nullCount", column, ColumnKind.INTEGER, new Value.Whole(n)));
   }
 
   private static void put(

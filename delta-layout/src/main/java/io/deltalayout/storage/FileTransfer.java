@@ -28,21 +28,14 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
   private static final Semaphore UPLOADS =
       new Semaphore((int) Math.max(2, Runtime.getRuntime().maxMemory() / 8 / UPLOAD_BYTES));
 
-  /** From the cheapest to the dearest. */
-  public enum Method {
-    LINK,
-    SERVER_COPY,
-    BYTE_COPY
-  }
-
   /** What {@link #copy} will do with a file for an existing folder, unless the storage refuses. */
-  public Method expectedMethod(Path source, Path targetFolder) throws IOException {
+  public WriteMethod expectedMethod(Path source, Path targetFolder) throws IOException {
     if (linksBetween(source, targetFolder) && HardLinks.sameVolume(source, targetFolder)) {
-      return Method.LINK;
+      return WriteMethod.LINK;
     }
     return isOnS3(source.getFileSystem(from)) && isOnS3(targetFolder.getFileSystem(to))
-        ? Method.SERVER_COPY
-        : Method.BYTE_COPY;
+        ? WriteMethod.SERVER_COPY
+        : WriteMethod.BYTE_COPY;
   }
 
   /**
@@ -52,13 +45,13 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
    * @param bytes its length according to the log
    * @throws FileNotFoundException if the source is gone
    */
-  public Method copy(Path source, long bytes, Path target) throws IOException {
+  public WriteMethod copy(Path source, long bytes, Path target) throws IOException {
     FileSystem sourceFiles = source.getFileSystem(from);
     FileSystem targetFiles = WritingFileSystem.of(target, to);
     if (isOnS3(sourceFiles)
         && isOnS3(targetFiles)
         && S3Copy.tryCopy(sourceFiles, source, bytes, targetFiles, target)) {
-      return Method.SERVER_COPY;
+      return WriteMethod.SERVER_COPY;
     }
     long found = sourceFiles.getFileStatus(source).getLen();
     if (found < bytes) {
@@ -67,7 +60,7 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
     }
     if (linksBetween(source, target.getParent())
         && HardLinks.tryLink(source, target, targetFiles)) {
-      return Method.LINK;
+      return WriteMethod.LINK;
     }
 
     UPLOADS.acquireUninterruptibly();
@@ -78,7 +71,7 @@ public record FileTransfer(Configuration from, Configuration to, boolean mayLink
     } finally {
       UPLOADS.release();
     }
-    return Method.BYTE_COPY;
+    return WriteMethod.BYTE_COPY;
   }
 
   private static boolean isOnS3(FileSystem files) {

@@ -17,7 +17,7 @@ public enum ColumnKind {
   OTHER;
 
   /** From the type's name in a Delta schema. */
-  static ColumnKind named(String name) {
+  public static ColumnKind named(String name) {
     return switch (name) {
       case "boolean" -> BOOLEAN;
       case "byte", "short", "integer", "long" -> INTEGER;
@@ -34,5 +34,10 @@ public enum ColumnKind {
 
   public boolean isTime() {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMP_NTZ;
+  }
+
+  /** Whether Delta records a minimum and a maximum. */
+  public boolean hasBounds() {
+    return this != BOOLEAN && this != BINARY && this != OTHER;
   }
 }

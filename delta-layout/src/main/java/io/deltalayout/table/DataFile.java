@@ -1,8 +1,14 @@
 package io.deltalayout.table;
 
 import java.io.Serializable;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,5 +33,31 @@ public record DataFile(
 
   public Optional<String> statsJson() {
     return Optional.ofNullable(stats);
+  }
+
+  /** Where a path of the log leads. */
+  public static Path locate(Path table, String logPath) {
+    return new Path(table, new Path(URI.create(logPath)));
+  }
+
+  public DataFile withDeletedRows(long rows) {
+    return new DataFile(path, bytes, modifiedAtMillis, partition, stats, rows, tags);
+  }
+
+  /** Empty if the log has no count. */
+  public OptionalLong liveRows() {
+    return StatsReader.rows(this).stream().map(rows -> rows - deletedRows).findAny();
+  }
+
+  /** Empty if the log lacks the count of any. */
+  public static OptionalLong liveRows(List<DataFile> files) {
+    long[] counts = files.stream().flatMapToLong(file -> file.liveRows().stream()).toArray();
+    return counts.length < files.size()
+        ? OptionalLong.empty()
+        : OptionalLong.of(Arrays.stream(counts).sum());
+  }
+
+  public static long bytes(Collection<DataFile> files) {
+    return files.stream().mapToLong(file -> file.bytes).sum();
   }
 }

@@ -7,6 +7,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -73,12 +74,44 @@ public record PartitionScheme(List<TableColumn> columns, Optional<TimePartitioni
    * @param zone the reader's, in which Delta reads a timestamp that was written with no offset
    */
   public PartitionKey partitionOf(Map<String, ? extends @Nullable String> logValues, ZoneId zone) {
+    return partitionOf(inOrder(logValues), zone);
+  }
+
+  public PartitionKey partitionOf(List<@Nullable String> logValues, ZoneId zone) {
     List<@Nullable String> values = new ArrayList<>(columns.size());
     for (TableColumn column : columns) {
-      String text = logValues.get(column.physicalPath().get(0));
+      String text = logValues.get(values.size());
       values.add(text == null || text.isEmpty() ? null : canonical(text, column.type(), zone));
     }
     return new PartitionKey(values);
+  }
+
+  /** The names by which the log keys partition values. */
+  public List<String> physicalNames() {
+    return columns.stream().map(column -> column.physicalPath().get(0)).toList();
+  }
+
+  /** A file's partition values as the log spells them, in the order of the columns. */
+  public List<@Nullable String> inOrder(Map<String, ? extends @Nullable String> logValues) {
+    List<@Nullable String> values = new ArrayList<>(columns.size());
+    columns.forEach(column -> values.add(logValues.get(column.physicalPath().get(0))));
+    return values;
+  }
+
+  /** The inverse of {@link #inOrder}. */
+  public Map<String, @Nullable String> byName(List<@Nullable String> logValues) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    columns.forEach(
+        column -> values.put(column.physicalPath().get(0), logValues.get(values.size())));
+    return values;
+  }
+
+  /** Whether two texts, or NULLs, spell one value of a type that has no time of day. */
+  public static boolean isSameValue(
+      @Nullable String left, @Nullable String right, ColumnKind type) {
+    return left == null || right == null
+        ? Objects.equals(left, right)
+        : canonical(left, type, ZoneOffset.UTC).equals(canonical(right, type, ZoneOffset.UTC));
   }
 
   private static String canonical(String text, ColumnKind type, ZoneId zone) {

@@ -37,7 +37,7 @@ public record PartitionSummary(
   private static PartitionSummary of(TableState table, DataFile file, Optional<Expiry> expiry) {
     return new PartitionSummary(
         table.partitioning().idOf(file.partition()),
-        StatsReader.rows(file).stream().map(rows -> rows - file.deletedRows()).findAny(),
+        file.liveRows(),
         file.bytes(),
         1,
         file.deletedRows(),

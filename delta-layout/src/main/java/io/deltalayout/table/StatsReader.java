@@ -5,8 +5,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,14 +19,14 @@ public final class StatsReader {
       JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
   private final List<TableColumn> columns;
-  private final Field root = new Field();
+  private final Node root = new Node();
 
   public StatsReader(List<TableColumn> columns) {
     this.columns = List.copyOf(columns);
     for (int i = 0; i < columns.size(); i++) {
-      Field field = root;
+      Node field = root;
       for (String name : columns.get(i).physicalPath()) {
-        field = field.children.computeIfAbsent(name, unused -> new Field());
+        field = field.children.computeIfAbsent(name, unused -> new Node());
       }
       field.positions.add(i);
     }
@@ -81,12 +79,12 @@ public final class StatsReader {
     return new FileStats(rows, stats);
   }
 
-  private void readField(JsonParser parser, Field field, @Nullable Value[] into, boolean counts)
+  private void readField(JsonParser parser, Node field, @Nullable Value[] into, boolean counts)
       throws IOException {
     if (parser.currentToken() == JsonToken.START_OBJECT) {
       for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
         parser.nextToken();
-        Field child = field.children.get(key);
+        Node child = field.children.get(key);
         if (child == null) {
           parser.skipChildren();
         } else {
@@ -98,31 +96,13 @@ public final class StatsReader {
     } else if (parser.currentToken() != JsonToken.VALUE_NULL) {
       for (int position : field.positions) {
         ColumnKind type = counts ? ColumnKind.INTEGER : columns.get(position).type();
-        into[position] = parse(parser.getText(), type);
+        into[position] = Value.parse(parser.getText(), type).orElse(null);
       }
     }
   }
 
-  private static @Nullable Value parse(String text, ColumnKind type) {
-    try {
-      return switch (type) {
-        case BOOLEAN -> new Value.Whole(Boolean.parseBoolean(text) ? 1 : 0);
-        case INTEGER -> new Value.Whole(Long.parseLong(text));
-        case FLOAT -> new Value.Real(Float.parseFloat(text));
-        case DOUBLE -> new Value.Real(Double.parseDouble(text));
-        case DECIMAL -> new Value.Decimal(new BigDecimal(text));
-        case STRING -> new Value.Text(text);
-        case DATE -> new Value.Whole(TimeText.epochDay(text));
-        case TIMESTAMP, TIMESTAMP_NTZ -> new Value.Whole(TimeText.epochMicros(text));
-        case BINARY, OTHER -> null;
-      };
-    } catch (NumberFormatException | DateTimeException | ArithmeticException notOfThisType) {
-      return null;
-    }
-  }
-
-  private static final class Field {
-    final Map<String, Field> children = new HashMap<>();
+  private static final class Node {
+    final Map<String, Node> children = new HashMap<>();
     final List<Integer> positions = new ArrayList<>();
   }
 }

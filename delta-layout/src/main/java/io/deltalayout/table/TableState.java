@@ -2,9 +2,11 @@ package io.deltalayout.table;
 
 import io.deltalayout.LayoutException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One snapshot of a table without its files, which may be too many to hold.
@@ -34,8 +36,7 @@ public record TableState(
       List<String> partitionColumns,
       Map<String, String> properties,
       Set<String> features) {
-    String mapping = properties.getOrDefault("delta.columnMapping.mode", "none");
-    Schema schema = Schema.parse(schemaJson, !mapping.equalsIgnoreCase("none"));
+    Schema schema = Schema.parse(schemaJson, !mappingMode(properties).equals("none"));
     List<TableColumn> columns =
         partitionColumns.stream()
             .map(column -> schema.find(column).orElseThrow(() -> notInSchema(name, column)))
@@ -60,8 +61,41 @@ public record TableState(
     return schema.columns().stream().filter(c -> !partitioning.columns().contains(c)).toList();
   }
 
+  private static String mappingMode(Map<String, String> properties) {
+    return properties.getOrDefault("delta.columnMapping.mode", "none").toLowerCase(Locale.ROOT);
+  }
+
+  public boolean mapsColumns() {
+    return !mappingMode(properties).equals("none");
+  }
+
+  public boolean mapsColumnsById() {
+    return mappingMode(properties).equals("id");
+  }
+
+  /** Whether a property of Delta's is true. */
+  public boolean isOn(String key) {
+    return Boolean.parseBoolean(properties.get(key));
+  }
+
   public boolean isAppendOnly() {
-    return Boolean.parseBoolean(properties.get("delta.appendOnly"));
+    return isOn("delta.appendOnly");
+  }
+
+  /** Counts a feature's preview as the feature. */
+  public boolean supports(String feature) {
+    return features.contains(feature) || features.contains(feature + "-preview");
+  }
+
+  /** The version of Iceberg compatibility that is on, which UniForm needs. */
+  public Optional<String> icebergVersion() {
+    return Stream.of("1", "2", "3")
+        .filter(version -> isOn("delta.enableIcebergCompatV" + version))
+        .findFirst();
+  }
+
+  public boolean needsPartitionValuesInFiles() {
+    return icebergVersion().isPresent() || supports("materializePartitionColumns");
   }
 
   /** Databricks' preview called the feature {@code liquid}. */

@@ -6,8 +6,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One hour, day, month or year of a table: what a decorator names.
@@ -58,5 +63,20 @@ public record TimePartition(PartitionUnit unit, Optional<LocalDateTime> start) {
   /** The first instant after the partition. */
   public Optional<Instant> end() {
     return start.map(time -> time.plus(1, unit.length()).toInstant(ZoneOffset.UTC));
+  }
+
+  /** For a TIMESTAMP of either kind in microseconds, or a DATE in days. */
+  public static TimePartition holding(long time, ColumnKind type, PartitionUnit unit) {
+    return holding(
+        Instant.EPOCH.plus(time, type == ColumnKind.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS),
+        unit);
+  }
+
+  /** The values of the stored columns, as the log spells them. */
+  public List<@Nullable String> storedValues() {
+    String date = start.map(at -> at.toLocalDate().toString()).orElse(null);
+    return unit == PartitionUnit.HOURS
+        ? Arrays.asList(date, start.map(at -> Integer.toString(at.getHour())).orElse(null))
+        : Collections.singletonList(date);
   }
 }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A table's time transform, such as {@code days(_PARTITIONTIME)} or {@code months(`ts`)}.
@@ -23,8 +24,10 @@ public record TimePartitioning(PartitionUnit unit, Optional<String> column) {
     return new TimePartitioning(unit, Optional.empty());
   }
 
-  public static TimePartitioning byColumn(PartitionUnit unit, String column) {
-    return new TimePartitioning(unit, Optional.of(column));
+  /** The transform of a column, or of {@code _PARTITIONTIME}. */
+  public static TimePartitioning of(PartitionUnit unit, String name) {
+    return new TimePartitioning(
+        unit, Optional.of(name).filter(column -> !column.equalsIgnoreCase(PARTITION_TIME)));
   }
 
   /** The inverse of {@link #sql}; empty if the text is no time transform. */
@@ -35,10 +38,7 @@ public record TimePartitioning(PartitionUnit unit, Optional<String> column) {
     }
     String name =
         transform.group(2) == null ? transform.group(3) : transform.group(2).replace("``", "`");
-    return PartitionUnit.ofTransform(transform.group(1))
-        .map(
-            unit ->
-                name.equalsIgnoreCase(PARTITION_TIME) ? byIngestion(unit) : byColumn(unit, name));
+    return PartitionUnit.ofTransform(transform.group(1)).map(unit -> of(unit, name));
   }
 
   public String sql() {
@@ -52,6 +52,17 @@ public record TimePartitioning(PartitionUnit unit, Optional<String> column) {
   /** The Delta partition columns that hold the time; they come before any others. */
   public List<String> storedColumns() {
     return unit == PartitionUnit.HOURS ? List.of(DATE_COLUMN, HOUR_COLUMN) : List.of(DATE_COLUMN);
+  }
+
+  /** A table's partitioning by this transform alone. */
+  public PartitionScheme alone() {
+    Stream<TableColumn> columns =
+        storedColumns().stream()
+            .map(
+                name ->
+                    TableColumn.of(
+                        name, name.equals(DATE_COLUMN) ? ColumnKind.DATE : ColumnKind.INTEGER));
+    return new PartitionScheme(columns.toList(), Optional.of(this));
   }
 
   public boolean hasPartitionDate() {

@@ -43,7 +43,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Pass {@code -Dseeds=200} for more than the usual few. */
 class AgainstParquetJavaTest {
   private static final FileRecipe FORMAT =
-      new FileRecipe(RandomRows.TABLE, new StatsFormat(List.of(), 32, false), "SNAPPY");
+      new FileRecipe(
+          RandomRows.TABLE.fields(),
+          false,
+          false,
+          new StatsFormat(List.of(), 32, false),
+          "SNAPPY",
+          Map.of());
 
   @TempDir java.nio.file.Path folder;
 
@@ -61,12 +67,9 @@ class AgainstParquetJavaTest {
   }
 
   private Path writtenByUs(Path reference, RowWriter.Grain grain) throws IOException {
-    try (RowWriter writer =
-        new RowWriter(
-            new RowWriter.Format(RandomRows.FILE.toString(), FORMAT, grain, Map.of()),
-            workspace())) {
+    try (RowWriter writer = new RowWriter(FORMAT, grain, workspace())) {
       ParquetJava.replay(reference, writer);
-      return writer.finish().path();
+      return workspace().pathOf(writer.finish(List.of()));
     }
   }
 
@@ -134,7 +137,7 @@ class AgainstParquetJavaTest {
   }
 
   @Test
-  void stitchingKeepsRowsAndStatisticsOrDeclines() throws IOException {
+  void stitchingKeepsRowsAndStatistics() throws IOException {
     List<Group> rows =
         LongStream.range(0, 80_000)
             .mapToObj(
@@ -145,15 +148,22 @@ class AgainstParquetJavaTest {
     Path second =
         ParquetJava.write(workspace(), rows.subList(40_000, 80_000), WriterVersion.PARQUET_2_0);
     Path stitched =
-        Stitcher.stitch(open(List.of(first, second), workspace(), 0), FORMAT, workspace())
-            .orElseThrow()
-            .path();
+        Stitcher.stitch(open(List.of(first, second), workspace(), 0), List.of(), workspace())
+            .map(workspace()::pathOf)
+            .orElseThrow();
     assertReadsAlike(
         List.of(stitched), ParquetJava.write(workspace(), rows, WriterVersion.PARQUET_1_0), false);
 
     forgetNullCounts(second);
-    assertThat(Stitcher.stitch(open(List.of(first, second), workspace(), 0), FORMAT, workspace()))
-        .isEmpty();
+    Path mended =
+        Stitcher.stitch(open(List.of(first, second), workspace(), 0), List.of(), workspace())
+            .map(workspace()::pathOf)
+            .orElseThrow();
+    assertReadsAlike(List.of(mended), stitched, false);
+    assertThat(ParquetJava.rowGroups(mended))
+        .flatMap(BlockMetaData::getColumns)
+        .allMatch(
+            chunk -> chunk.getStatistics().isNumNullsSet() || chunk.getStatistics().isEmpty());
   }
 
   /** As some writers leave a footer. A second one is appended, and readers take the last. */
@@ -199,7 +209,8 @@ class AgainstParquetJavaTest {
               deletedRows,
               Map.of()));
     }
-    return ParquetFiles.open(workspace.root(), entries, RandomRows.TABLE, workspace).orElseThrow();
+    return ParquetFiles.open(
+        entries.stream().map(file -> new OldFile(file, Map.of())).toList(), FORMAT, workspace);
   }
 
   private static List<Path> reorder(
@@ -208,8 +219,8 @@ class AgainstParquetJavaTest {
     ParquetFiles opened = open(files, workspace, deletedRows);
     CurveSpec curve =
         new CurveSpec(keys, false, 1, null, keys.isEmpty() ? 1 : 3, bytes(files.get(0)), 0);
-    return new Reorderer(opened, FORMAT, curve.shape(opened.liveRows()), workspace)
-        .reorder(keys, curve).orElseThrow().stream().map(WrittenFile::path).toList();
+    return new Reorderer(opened, curve.shape(opened.liveRows()), workspace)
+        .reorder(keys, curve, List.of()).stream().map(workspace::pathOf).toList();
   }
 
   /** Whole, and through filters that trust the statistics, the dictionaries and the page index. */

@@ -2,6 +2,7 @@ package io.deltalayout.parquet;
 
 import io.deltalayout.table.DataFile;
 import java.io.File;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;
@@ -19,7 +20,8 @@ final class LocalWorkspace implements Workspace {
     this.deleted = deleted;
   }
 
-  Path root() {
+  @Override
+  public Path root() {
     return new Path(folder.toUri());
   }
 
@@ -29,8 +31,12 @@ final class LocalWorkspace implements Workspace {
   }
 
   @Override
-  public Path newDataFile() {
-    return new Path(root(), UUID.randomUUID() + ".parquet");
+  public String newDataFile(List<String> partitionValues) {
+    return UUID.randomUUID() + ".parquet";
+  }
+
+  Path pathOf(WrittenFile file) {
+    return DataFile.locate(root(), file.path());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import io.deltalayout.table.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,7 @@ final class ParquetJava {
 
   static Path write(Workspace workspace, List<Group> rows, WriterVersion version)
       throws IOException {
-    Path file = workspace.newDataFile();
+    Path file = DataFile.locate(workspace.root(), workspace.newDataFile(List.of()));
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(new LocalOutputFile(local(file)))
             .withConf(workspace.hadoop())

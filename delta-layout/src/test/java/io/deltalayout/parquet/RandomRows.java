@@ -25,7 +25,7 @@ final class RandomRows {
       MessageTypeParser.parseMessageType(
           """
       message m {
-        required int64 id;
+        optional int64 id;
         optional boolean flag;
         optional int32 small;
         optional float single;
@@ -44,7 +44,7 @@ final class RandomRows {
         {"name": "single", "type": "float"}, {"name": "real", "type": "double"}, {"name": "text", "type": "string"},
         {"name": "money", "type": "decimal(20,2)"},
         {"name": "nested", "type": {"type": "struct", "fields": [{"name": "inner", "type": "long"}]}},
-        {"name": "items", "type": {"type": "array"}}]}""",
+        {"name": "items", "type": {"type": "array", "elementType": "binary"}}]}""",
           false);
 
   private final Random random;

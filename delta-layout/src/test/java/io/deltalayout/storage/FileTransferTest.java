@@ -38,9 +38,9 @@ class FileTransferTest {
     FileTransfer transfer = new FileTransfer(hadoop, hadoop, true);
     Path table = new Path(new Path(folder.toUri()), "table");
     assertThat(transfer.copy(source("rw-r--r--"), 100, new Path(table, "a")))
-        .isEqualTo(FileTransfer.Method.LINK);
+        .isEqualTo(WriteMethod.LINK);
     assertThat(transfer.copy(source("rw-------"), 100, new Path(table, "b")))
-        .isEqualTo(FileTransfer.Method.BYTE_COPY);
+        .isEqualTo(WriteMethod.BYTE_COPY);
     assertThat(Files.getPosixFilePermissions(folder.resolve("table/b")))
         .isEqualTo(PosixFilePermissions.fromString("rw-r--r--"));
   }

@@ -31,7 +31,7 @@ class LayoutPropertyTest {
     assertThat(LayoutProperty.ZORDER_BY.in(properties))
         .contains(List.of(List.of("a b"), List.of("s", "x,`y")));
     assertThat(LayoutProperty.PARTITIONING.in(properties))
-        .contains(TimePartitioning.byColumn(PartitionUnit.DAYS, "a`b"));
+        .contains(TimePartitioning.of(PartitionUnit.DAYS, "a`b"));
   }
 
   @ParameterizedTest

@@ -10,7 +10,8 @@ import io.deltalayout.advisor.workload.EventLogs;
 import io.deltalayout.advisor.workload.QueryFile;
 import io.deltalayout.advisor.workload.Workload;
 import io.deltalayout.report.Report;
-import io.deltalayout.spark.internal.inspect.Subjects;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.inspect.InspectSql;
 import io.deltalayout.spark.internal.portable.SqlTable;
 import java.time.Clock;
 import java.util.EnumMap;
@@ -60,7 +61,9 @@ public final class AdviceBuilder {
   public Advice execute() {
     boolean extended = SqlTable.hasExtension(spark);
     Subject subject =
-        extended ? Subjects.of(spark, table) : SqlTable.named(spark, table).subject(workload);
+        extended
+            ? InspectSql.subject(TableRef.named(spark, table))
+            : SqlTable.named(spark, table).subject(workload);
     return new Advisor(
             profile.with(changed), extended ? Dialect.DELTA_LAYOUT : Dialect.DATABRICKS, clock)
         .advise(subject, workload.ofLone(subject.survey().table()));

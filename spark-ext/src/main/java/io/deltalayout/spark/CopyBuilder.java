@@ -3,7 +3,8 @@ package io.deltalayout.spark;
 import io.deltalayout.copy.CopyOptions;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyStatement;
+import io.deltalayout.spark.internal.copy.PartitionCopy;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.ops.copy.CopyResult;
 import java.util.List;
 import java.util.Optional;
@@ -16,25 +17,25 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 /** Copies partitions into a table in one commit, as {@code COPY PARTITIONS} does. */
 public final class CopyBuilder {
   private final SparkSession spark;
-  private CopyStatement copy;
+  private final List<String> source;
+  private final List<String> target;
+  private OptionalLong sourceVersion = OptionalLong.empty();
+  private Optional<Expression> where = Optional.empty();
+  private CopyOptions options = CopyOptions.DEFAULTS;
 
   /**
    * @param source a name as SQL spells it, decorated or not
    */
   CopyBuilder(SparkSession spark, List<String> target, String source) {
     this.spark = spark;
-    this.copy =
-        new CopyStatement(
-            Plans.nameParts(spark, source),
-            OptionalLong.empty(),
-            target,
-            Optional.empty(),
-            CopyOptions.DEFAULTS);
+    this.source = Plans.nameParts(spark, source);
+    this.target = target;
   }
 
   /** Reads this version of the source, which may then be the target itself. */
   public CopyBuilder versionAsOf(long version) {
-    return with(OptionalLong.of(version), copy.where(), copy.options());
+    sourceVersion = OptionalLong.of(version);
+    return this;
   }
 
   /** Selects partitions by a SQL condition on partition columns. Conditions add up. */
@@ -47,34 +48,41 @@ public final class CopyBuilder {
   }
 
   private CopyBuilder where(Expression condition) {
-    Expression all = copy.where().<Expression>map(old -> new And(old, condition)).orElse(condition);
-    return with(copy.sourceVersion(), Optional.of(all), copy.options());
+    where = Optional.of(where.<Expression>map(old -> new And(old, condition)).orElse(condition));
+    return this;
   }
 
   public CopyBuilder mode(CopyOptions.Mode mode) {
-    return with(copy.sourceVersion(), copy.where(), copy.options().withMode(mode));
+    options = options.withMode(mode);
+    return this;
   }
 
   /** Also empties the selected partitions of the target that the source lacks. */
   public CopyBuilder deleteMissing() {
-    return with(copy.sourceVersion(), copy.where(), copy.options().withDeleteMissing(true));
+    options = options.withDeleteMissing(true);
+    return this;
   }
 
   public CopyBuilder onSchemaChange(CopyOptions.OnSchemaChange policy) {
-    return with(copy.sourceVersion(), copy.where(), copy.options().withOnSchemaChange(policy));
+    options = options.withOnSchemaChange(policy);
+    return this;
   }
 
   public CopyResult execute() {
-    return spark.withActive(Scala.thunk(() -> copy.resolve(spark).run()));
+    return spark.withActive(Scala.thunk(() -> resolve().run()));
   }
 
   /** What {@link #execute} would do. It changes nothing. */
   public CopyResult dryRun() {
-    return spark.withActive(Scala.thunk(() -> copy.resolve(spark).dryRun()));
+    return spark.withActive(Scala.thunk(() -> resolve().dryRun()));
   }
 
-  private CopyBuilder with(OptionalLong version, Optional<Expression> where, CopyOptions options) {
-    copy = new CopyStatement(copy.source(), version, copy.target(), where, options);
-    return this;
+  private PartitionCopy resolve() {
+    return new PartitionCopy(
+        TableRef.named(spark, source),
+        sourceVersion,
+        TableRef.named(spark, target),
+        where,
+        options);
   }
 }

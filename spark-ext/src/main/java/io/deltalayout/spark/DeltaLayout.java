@@ -4,12 +4,13 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.inspect.ScanEstimates;
 import io.deltalayout.spark.internal.inspect.StorageSets;
+import io.deltalayout.spark.internal.optimize.ClusteringMeasure;
 import io.deltalayout.spark.internal.partitioning.DropLayout;
 import io.deltalayout.spark.internal.partitioning.ExpirePartitions;
 import io.deltalayout.spark.internal.portable.PartitionOverwrite;
 import io.deltalayout.spark.internal.portable.SqlTable;
 import io.deltalayout.spark.internal.repartition.RepartitionRequest;
-import io.deltalayout.spark.internal.repartition.RepartitionSyntax;
+import io.deltalayout.spark.internal.repartition.RepartitionSql;
 import io.deltalayout.spark.ops.optimize.ClusteringReport;
 import io.deltalayout.spark.ops.upkeep.ScanEstimate;
 import io.deltalayout.storagesets.StorageSet;
@@ -104,7 +105,7 @@ public final class DeltaLayout {
 
   /** As {@code layout_clustering}. */
   public ClusteringReport clustering(String... columns) {
-    return ClusteringReport.of(table("clustering"), List.of(columns));
+    return ClusteringMeasure.of(table("clustering"), List.of(columns));
   }
 
   /** As {@code delta-layout maintain}. */
@@ -121,7 +122,7 @@ public final class DeltaLayout {
   /** As {@code ALTER TABLE ... PARTITIONED BY}, with items such as {@code days(ts), region}. */
   public RepartitionBuilder partitionedBy(String items) {
     requireExtension("partitionedBy", "advise() gives a fix that runs here.");
-    return new RepartitionBuilder(spark, nameParts, RepartitionSyntax.items(spark, items));
+    return new RepartitionBuilder(spark, nameParts, RepartitionSql.items(spark, items));
   }
 
   /** As {@code ALTER TABLE ... NOT PARTITIONED}. */

@@ -108,11 +108,8 @@ public final class LayoutDataSource extends DeltaDataSource {
     options.putAll(given);
     String partition = options.remove(Decorators.OPTION);
     if (partition != null) {
-      LayoutTable named = Decorators.ofPath(spark, path(options), options);
       LayoutTable table =
-          named.decorator().isPresent()
-              ? Decorators.withOption(named, Map.of(Decorators.OPTION, partition))
-              : Decorators.decorate(named, partition.strip().replaceFirst("^\\$", ""));
+          Decorators.ofOption(Decorators.ofPath(spark, path(options), options), partition);
       options.put("path", table.path() + "$" + table.decorator().orElseThrow().id());
     }
     return options;

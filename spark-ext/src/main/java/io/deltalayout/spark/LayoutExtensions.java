@@ -3,29 +3,22 @@ package io.deltalayout.spark;
 import io.delta.sql.DeltaSparkSessionExtension;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyFeature;
-import io.deltalayout.spark.internal.dml.DmlFeature;
-import io.deltalayout.spark.internal.optimize.OptimizeFeature;
-import io.deltalayout.spark.internal.partitioning.PartitioningFeature;
+import io.deltalayout.spark.internal.copy.CopyInserts;
+import io.deltalayout.spark.internal.copy.CopySql;
+import io.deltalayout.spark.internal.delta.Transactions;
+import io.deltalayout.spark.internal.dml.AwaitMaintenance;
+import io.deltalayout.spark.internal.dml.OrderedTransaction;
+import io.deltalayout.spark.internal.inspect.InspectSql;
+import io.deltalayout.spark.internal.optimize.OptimizeSql;
+import io.deltalayout.spark.internal.partitioning.PartitioningSql;
 import io.deltalayout.spark.internal.partitioning.RevealColumns;
-import io.deltalayout.spark.internal.repartition.RepartitionFeature;
-import io.deltalayout.spark.internal.sql.DryRunSyntax;
-import io.deltalayout.spark.internal.sql.Feature;
+import io.deltalayout.spark.internal.repartition.RefuseOldPartitioning;
+import io.deltalayout.spark.internal.repartition.RepartitionSql;
 import io.deltalayout.spark.internal.sql.LayoutParser;
-import io.deltalayout.spark.internal.sql.Statement;
-import io.deltalayout.spark.internal.sql.Syntax;
-import io.deltalayout.spark.internal.sql.TableFunction;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import scala.Tuple3;
 import scala.collection.mutable.Buffer;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -36,23 +29,22 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     HostVersions.requireMatch();
     withdrawDelta(extensions);
-    List<Feature> features =
-        List.of(
-            new PartitioningFeature(),
-            new CopyFeature(),
-            new OptimizeFeature(),
-            new DmlFeature(),
-            new RepartitionFeature());
-    List<Syntax> statements = new ArrayList<>();
-    List<Function<LogicalPlan, Optional<Statement>>> dryRuns = new ArrayList<>();
-    for (Feature feature : features) {
-      feature.injectRules(extensions);
-      feature.tableFunctions().forEach(function -> inject(function, extensions));
-      statements.addAll(feature.statements());
-      dryRuns.add(feature::dryRun);
-    }
-    statements.add(new DryRunSyntax(dryRuns));
+    // Within each phase, rules run in this order and before Delta's.
+    PartitioningSql.injectInto(extensions);
+    OptimizeSql.injectInto(extensions);
+    InspectSql.injectInto(extensions);
+    extensions.injectPlannerStrategy(CopyInserts::new);
+    extensions.injectPlannerStrategy(spark -> new RefuseOldPartitioning());
+    extensions.injectPlanNormalizationRule(spark -> new AwaitMaintenance());
+    Transactions.startAs(OrderedTransaction::new);
     new DeltaSparkSessionExtension().apply(extensions);
+    List<LayoutParser.Syntax> statements =
+        List.of(
+            PartitioningSql::parse,
+            CopySql::parse,
+            RepartitionSql::parse,
+            OptimizeSql::parse,
+            InspectSql::parse);
     extensions.injectParser((spark, next) -> new LayoutParser(next, statements));
     return BoxedUnit.UNIT;
   }
@@ -62,15 +54,25 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
    * was listed first, what it registered is taken out, to be registered again after ours.
    */
   private static void withdrawDelta(SparkSessionExtensions extensions) {
+    int lists = 0;
     for (Field field : SparkSessionExtensions.class.getDeclaredFields()) {
       field.setAccessible(true);
       if (Scala.unchecked(() -> field.get(extensions)) instanceof Buffer<?> builders) {
+        lists++;
         for (int i = builders.size() - 1; i >= 0; i--) {
-          if (builders.apply(i).getClass().getName().startsWith("io.delta.sql.")) {
+          if (builders
+              .apply(i)
+              .getClass()
+              .getName()
+              .startsWith(DeltaSparkSessionExtension.class.getPackageName() + ".")) {
             builders.remove(i);
           }
         }
       }
+    }
+    if (lists == 0) {
+      throw new LayoutException(
+          "This Spark keeps its extensions' rules where Delta Layout cannot put them in order.");
     }
   }
 
@@ -80,13 +82,5 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
           "%s needs spark.sql.extensions=%s and spark.sql.catalog.spark_catalog=%s."
               .formatted(what, LayoutExtensions.class.getName(), LayoutCatalog.class.getName()));
     }
-  }
-
-  private static void inject(TableFunction function, SparkSessionExtensions extensions) {
-    extensions.injectTableFunction(
-        new Tuple3<>(
-            FunctionIdentifier.apply(function.name()),
-            new ExpressionInfo(function.getClass().getName(), function.name()),
-            arguments -> function.call(SparkSession.active(), Scala.list(arguments))));
   }
 }

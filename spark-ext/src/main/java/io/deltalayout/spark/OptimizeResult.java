@@ -1,7 +1,7 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.spark.internal.optimize.OptimizeOutcome;
-import io.deltalayout.spark.internal.optimize.Rewrite;
+import io.deltalayout.storage.WriteMethod;
 
 /**
  * What a run of OPTIMIZE changed. Each removed file was stitched, reordered or rewritten.
@@ -27,9 +27,9 @@ public record OptimizeResult(
         outcome.added().size(),
         outcome.addedBytes(),
         outcome.removedBytes(),
-        outcome.filesBy(Rewrite.Method.STITCHED),
-        outcome.filesBy(Rewrite.Method.REORDERED),
-        outcome.filesBy(Rewrite.Method.REWRITTEN),
+        outcome.filesBy(WriteMethod.STITCH),
+        outcome.filesBy(WriteMethod.REORDER),
+        outcome.filesBy(WriteMethod.DELTA_WRITER),
         outcome.yieldedGroups());
   }
 

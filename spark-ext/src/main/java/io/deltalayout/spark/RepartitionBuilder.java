@@ -1,8 +1,9 @@
 package io.deltalayout.spark;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.repartition.ChangePartitioning;
 import io.deltalayout.spark.internal.repartition.RepartitionRequest;
-import io.deltalayout.spark.internal.repartition.RepartitionStatement;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -35,16 +36,15 @@ public final class RepartitionBuilder {
   }
 
   public RepartitionResult execute() {
-    return run(false);
+    return spark.withActive(Scala.thunk(() -> prepare().run()));
   }
 
   /** What {@link #execute} would do. It changes nothing. */
   public RepartitionResult dryRun() {
-    return run(true);
+    return spark.withActive(Scala.thunk(() -> prepare().dryRun()));
   }
 
-  private RepartitionResult run(boolean planOnly) {
-    return spark.withActive(
-        Scala.thunk(() -> new RepartitionStatement(table, request, planOnly).execute(spark)));
+  private ChangePartitioning prepare() {
+    return ChangePartitioning.prepare(TableRef.named(spark, table), request);
   }
 }

@@ -11,7 +11,7 @@ import io.deltalayout.advisor.Threshold;
 import io.deltalayout.advisor.Thresholds;
 import io.deltalayout.advisor.whatif.Estimate;
 import io.deltalayout.advisor.workload.QueryFile;
-import io.deltalayout.spark.internal.inspect.Subjects;
+import io.deltalayout.spark.internal.inspect.InspectSql;
 import io.deltalayout.spark.testing.Session;
 import io.deltalayout.table.SqlText;
 import java.io.File;
@@ -55,7 +55,8 @@ class AdviceFixesTest {
   private Advice advice(Thresholds thresholds, List<String> filters) {
     return new Advisor(thresholds, Dialect.DELTA_LAYOUT, Clock.systemUTC())
         .advise(
-            Subjects.of(db.table("t")), QueryFile.parse(String.join("\n", filters), Instant.now()));
+            InspectSql.subject(db.table("t")),
+            QueryFile.parse(String.join("\n", filters), Instant.now()));
   }
 
   /** The mean size of the files that Delta gives Spark to read. */

@@ -203,6 +203,6 @@ class AutomaticCopyTest {
                 "operationMetrics.numOutputRows",
                 "operationMetrics.numRemovedFiles",
                 "operationMetrics.numDeletedRows",
-                "to_json(sort_array(filter(map_entries(operationParameters), e -> e.key NOT IN ('source', 'sourceVersion', 'partitions'))))"));
+                "to_json(sort_array(filter(map_entries(operationParameters), e -> e.key NOT IN ('source', 'sourceVersion', 'partitions', 'layoutMethod', 'layoutFallback'))))"));
   }
 }

@@ -9,7 +9,7 @@ import io.deltalayout.advisor.Subject;
 import io.deltalayout.advisor.Thresholds;
 import io.deltalayout.advisor.workload.EventLogs;
 import io.deltalayout.advisor.workload.Workload;
-import io.deltalayout.spark.internal.inspect.Subjects;
+import io.deltalayout.spark.internal.inspect.InspectSql;
 import io.deltalayout.spark.testing.Session;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +65,7 @@ class EventLogsTest {
     }
     Files.writeString(logs.resolve("notes.txt"), "not a log");
 
-    Subject table = Subjects.of(db.table("t"));
+    Subject table = InspectSql.subject(db.table("t"));
     Workload workload =
         EventLogs.read(logs.toString(), new Configuration(), Instant.now())
             .of(table.survey().table());

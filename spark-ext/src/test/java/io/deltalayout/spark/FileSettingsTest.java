@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.DeltaShim;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.write.Footers;
-import io.deltalayout.spark.internal.write.WriteRules;
+import io.deltalayout.spark.internal.write.TableWriter;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.ClearKms;
 import io.deltalayout.spark.testing.Session;
@@ -19,11 +20,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.OptimisticTransaction;
-import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -193,11 +192,8 @@ class FileSettingsTest {
     db.run("CREATE TABLE t USING delta AS " + ROWS);
     db.spark().sparkContext().conf().set("spark.io.encryption.enabled", "true");
     try {
-      Snapshot snapshot = db.table("t").snapshot();
-      assertThat(
-              new WriteRules(db.spark(), snapshot, db.table("t").describe(snapshot))
-                  .allowOurEncoder(Set.of()))
-          .isFalse();
+      LayoutTransaction txn = db.table("t").startTransaction();
+      assertThat(new TableWriter(db.spark(), txn).canEncode(db.sql("TABLE t"))).isFalse();
     } finally {
       db.spark().sparkContext().conf().remove("spark.io.encryption.enabled");
     }

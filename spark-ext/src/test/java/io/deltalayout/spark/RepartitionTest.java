@@ -1,7 +1,7 @@
 package io.deltalayout.spark;
 
-import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REUSE;
-import static io.deltalayout.spark.ops.repartition.RepartitionResult.Method.REWRITE;
+import static io.deltalayout.spark.ops.repartition.RepartitionResult.Treatment.REUSE;
+import static io.deltalayout.spark.ops.repartition.RepartitionResult.Treatment.REWRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -249,7 +249,7 @@ class RepartitionTest {
     RepartitionBuilder builder =
         DeltaLayout.forName(db.spark(), "t").partitionedBy("days(_PARTITIONTIME)");
     assertThat(builder.from("day").dryRun().steps())
-        .map(RepartitionResult.Step::method)
+        .map(RepartitionResult.Step::treatment)
         .containsExactly(REWRITE);
     assertThat(builder.from("day").execute().version()).hasValue(1);
     assertThat(
@@ -264,7 +264,7 @@ class RepartitionTest {
                 .force()
                 .execute()
                 .steps())
-        .map(RepartitionResult.Step::method)
+        .map(RepartitionResult.Step::treatment)
         .containsExactly(REUSE);
   }
 }

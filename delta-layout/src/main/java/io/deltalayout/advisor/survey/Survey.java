@@ -53,7 +53,8 @@ public record Survey(
                   file.bytes(),
                   rowsOf(file),
                   file.deletedRows(),
-                  arrivedAtMillis(file));
+                  arrivedAtMillis(file),
+                  FileTags.isZOrdered(file));
           files.add(summary);
           partitions.merge(summary.partition(), PartitionSize.of(summary), PartitionSize::plus);
           sampler.offer(file);

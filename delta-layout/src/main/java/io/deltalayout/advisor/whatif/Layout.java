@@ -1,11 +1,9 @@
 package io.deltalayout.advisor.whatif;
 
-import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -17,21 +15,6 @@ public record Layout(PartitionScheme partitioning, List<TableColumn> zOrder) {
 
   public static Layout clustered(PartitionScheme partitioning) {
     return new Layout(partitioning, List.of());
-  }
-
-  /** Partitions by a time transform alone. */
-  public static PartitionScheme by(TimePartitioning time) {
-    return new PartitionScheme(
-        time.storedColumns().stream()
-            .map(
-                name ->
-                    TableColumn.of(
-                        name,
-                        name.equals(TimePartitioning.DATE_COLUMN)
-                            ? ColumnKind.DATE
-                            : ColumnKind.INTEGER))
-            .toList(),
-        Optional.of(time));
   }
 
   public String name() {

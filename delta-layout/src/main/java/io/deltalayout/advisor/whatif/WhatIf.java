@@ -113,7 +113,7 @@ public final class WhatIf {
             unit ->
                 !current().isByIngestion()
                     || unit.compareTo(current().time().orElseThrow().unit()) >= 0)
-        .map(unit -> Layout.by(new TimePartitioning(unit, column.map(TableColumn::name))))
+        .map(unit -> new TimePartitioning(unit, column.map(TableColumn::name)).alone())
         .map(target -> target.sqlItems().equals(current().sqlItems()) ? current() : target)
         .toList();
   }
@@ -122,7 +122,7 @@ public final class WhatIf {
   public List<Layout> zOrders(PartitionScheme partitioning) {
     List<TableColumn> useful =
         queries.columns().stream()
-            .filter(column -> !partitioning.columns().contains(column) && canSkipBy(column))
+            .filter(column -> !partitioning.columns().contains(column) && column.type().hasBounds())
             .filter(column -> !followsTime(column) || time().orElseThrow().column().equals(column))
             .limit(MOST_ZORDER_COLUMNS)
             .toList();
@@ -143,11 +143,6 @@ public final class WhatIf {
         .distinct()
         .sorted(Comparator.comparing(column -> !followsTime(column)))
         .toList();
-  }
-
-  /** Delta keeps no bounds for other types. */
-  public static boolean canSkipBy(TableColumn column) {
-    return !Set.of(ColumnKind.BOOLEAN, ColumnKind.BINARY, ColumnKind.OTHER).contains(column.type());
   }
 
   private boolean followsTime(TableColumn column) {

@@ -1,7 +1,11 @@
 package io.deltalayout.plan.copy;
 
 import io.deltalayout.table.DataFile;
+import io.deltalayout.table.Field;
+import io.deltalayout.table.Schema;
+import io.deltalayout.table.TableState;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,6 +13,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a source table's file may go into a target table unchanged.
@@ -24,55 +29,79 @@ public final class FileCompatibility {
   /** Delta leaves this in data files, all NULL, when it writes change files beside them. */
   private static final List<String> CHANGE_TYPE = List.of("_change_type");
 
-  private final FileDemands source;
-  private final FileDemands target;
+  private final TableState source;
+  private final TableState target;
   private final Set<String> changedPartitionColumns;
-  private final Map<List<String>, StoredField> sourceByPhysicalPath;
-  private final Map<List<String>, StoredField> targetByPath;
-  private final List<StoredField> filledDifferently;
+  private final Map<List<String>, Field> sourceByPhysicalPath;
+  private final Map<List<String>, Field> targetByPath;
+  private final List<Field> filledDifferently;
   private final Optional<String> tableObstacle;
   private final boolean settledByLogs;
   private final Map<String, Optional<String>> obstacleByFileSchema = new HashMap<>();
 
   /**
-   * @param changedPartitionColumns the target's partition columns, in lower case, whose values are
-   *     not those of the source's column of that name
+   * @param changedPartitionColumns the target's partition columns whose values are not those of the
+   *     source's column of that name
+   * @param mayEncrypt whether either table or the session sets up Parquet encryption
    */
   public FileCompatibility(
-      FileDemands source, FileDemands target, Set<String> changedPartitionColumns) {
+      TableState source,
+      TableState target,
+      Set<String> changedPartitionColumns,
+      boolean mayEncrypt) {
     this.source = source;
     this.target = target;
     this.changedPartitionColumns = Set.copyOf(changedPartitionColumns);
-    this.sourceByPhysicalPath = index(source, StoredField::physicalPath);
-    this.targetByPath = index(target, StoredField::path);
-    Map<List<String>, StoredField> sourceByPath = index(source, StoredField::path);
+    this.sourceByPhysicalPath = index(source, Field::physicalPath);
+    this.targetByPath = index(target, Field::foldedPath);
+    Map<List<String>, Field> sourceByPath = index(source, Field::foldedPath);
     this.filledDifferently =
-        target.fields().stream()
-            .filter(field -> !target.isPartitionColumn(field))
+        targetByPath.values().stream()
+            .filter(field -> !isPartitionColumn(target, field))
             .filter(
                 field ->
-                    !field
-                        .valueIfAbsent()
-                        .equals(
-                            Optional.ofNullable(sourceByPath.get(field.path()))
-                                .map(StoredField::valueIfAbsent)
-                                .orElse("")))
+                    !valueIfAbsent(field)
+                        .equals(valueIfAbsent(sourceByPath.get(field.foldedPath()))))
             .toList();
-    this.tableObstacle = tableObstacle(sourceByPath);
+    this.tableObstacle =
+        mayEncrypt ? Optional.of("Parquet encryption is set up") : tableObstacle(sourceByPath);
     this.settledByLogs =
-        source.fields().size() == target.fields().size()
-            && source.fields().stream().allMatch(f -> fieldObstacle(f, f.type()).isEmpty())
+        sourceByPath.size() == targetByPath.size()
+            && sourceByPath.values().stream().allMatch(f -> fieldObstacle(f, typeOf(f)).isEmpty())
             && filledDifferently.isEmpty()
             && !target.needsPartitionValuesInFiles()
             && Stream.of(source, target).noneMatch(FileCompatibility::filesMayDifferFromSchema);
   }
 
-  private static Map<List<String>, StoredField> index(
-      FileDemands table, Function<StoredField, List<String>> key) {
-    return table.fields().stream().collect(Collectors.toMap(key, field -> field));
+  private static Map<List<String>, Field> index(
+      TableState table, Function<Field, List<String>> key) {
+    Map<List<String>, Field> fields = new LinkedHashMap<>();
+    table.schema().primitives().forEach(field -> fields.put(key.apply(field), field));
+    return fields;
   }
 
-  private static boolean filesMayDifferFromSchema(FileDemands table) {
+  private static String valueIfAbsent(@Nullable Field field) {
+    return field == null ? "" : field.traits().valueIfAbsent();
+  }
+
+  /** With the length or collation that was declared for a string. */
+  private static String typeOf(Field field) {
+    return field.type().equals("string")
+        ? ("string " + field.traits().declared()).strip()
+        : field.type();
+  }
+
+  private static boolean isPartitionColumn(TableState table, Field field) {
+    return table.partitioning().columns().stream()
+        .anyMatch(column -> column.path().equals(field.path()));
+  }
+
+  /** Iceberg's readers go by field id in either mode of column mapping. */
+  private static boolean readsByFieldId(TableState table) {
+    return table.mapsColumnsById() || table.icebergVersion().isPresent();
+  }
+
+  private static boolean filesMayDifferFromSchema(TableState table) {
     return table.mapsColumns() || table.supports("rowTracking") || table.supports("typeWidening");
   }
 
@@ -105,40 +134,40 @@ public final class FileCompatibility {
    */
   public Optional<String> obstacleInFooter(String fileSchemaJson) {
     return obstacleByFileSchema.computeIfAbsent(
-        fileSchemaJson, json -> obstacle(StoredField.leavesOf(json, false)));
+        fileSchemaJson, json -> obstacle(Schema.parse(json, false).primitives()));
   }
 
-  private Optional<String> tableObstacle(Map<List<String>, StoredField> sourceByPath) {
+  private Optional<String> tableObstacle(Map<List<String>, Field> sourceByPath) {
     if (source.supports("variantShredding") && !target.supports("variantShredding")) {
       return Optional.of("the target does not allow shredded variants");
     }
-    if (source.mayEncrypt() || target.mayEncrypt()) {
-      return Optional.of("Parquet encryption is set up");
-    }
+
     List<Optional<String>> ofColumns =
-        source.fields().stream()
-            .filter(field -> !source.isPartitionColumn(field))
+        sourceByPath.values().stream()
+            .filter(field -> !isPartitionColumn(source, field))
             .map(
                 field ->
-                    fieldObstacle(field, field.type())
-                        .filter(unused -> field.earlierTypes().isEmpty()))
+                    fieldObstacle(field, typeOf(field))
+                        .filter(unused -> field.traits().earlierTypes().isEmpty()))
             .toList();
     // Every file holds some column, so then no footer can help.
     if (!ofColumns.isEmpty() && ofColumns.stream().allMatch(Optional::isPresent)) {
       return ofColumns.get(0);
     }
-    return target.fields().stream()
-        .filter(field -> field.filledOnWrite() && !sourceByPath.containsKey(field.path()))
+    return targetByPath.values().stream()
+        .filter(
+            field ->
+                field.traits().isFilledOnWrite() && !sourceByPath.containsKey(field.foldedPath()))
         .findFirst()
         .map(field -> "the target computes column " + field.name());
   }
 
-  private Optional<String> obstacle(List<StoredField> held) {
+  private Optional<String> obstacle(List<Field> held) {
     Set<List<String>> heldPaths =
-        held.stream().map(StoredField::physicalPath).collect(Collectors.toSet());
+        held.stream().map(Field::physicalPath).collect(Collectors.toSet());
     if (target.needsPartitionValuesInFiles()
-        && !target.fields().stream()
-            .filter(target::isPartitionColumn)
+        && !targetByPath.values().stream()
+            .filter(field -> isPartitionColumn(target, field))
             .allMatch(field -> heldPaths.contains(field.physicalPath()))) {
       return Optional.of("the target keeps partition values in its files");
     }
@@ -153,13 +182,13 @@ public final class FileCompatibility {
         .findFirst();
   }
 
-  private Optional<String> heldObstacle(StoredField held) {
+  private Optional<String> heldObstacle(Field held) {
     // One value of the schema, such as a variant, may take several in the file.
     for (int length = held.physicalPath().size(); length > 0; length--) {
-      StoredField field = sourceByPhysicalPath.get(held.physicalPath().subList(0, length));
+      Field field = sourceByPhysicalPath.get(held.physicalPath().subList(0, length));
       if (field != null) {
-        boolean narrower = field.earlierTypes().contains(held.type());
-        return fieldObstacle(field, narrower ? held.type() : field.type());
+        boolean narrower = field.traits().earlierTypes().contains(held.type());
+        return fieldObstacle(field, narrower ? held.type() : typeOf(field));
       }
     }
     if (held.physicalPath().equals(CHANGE_TYPE) && !targetByPath.containsKey(CHANGE_TYPE)) {
@@ -171,32 +200,32 @@ public final class FileCompatibility {
             : "a file holds %s, which is no longer a column of the source".formatted(held.name()));
   }
 
-  private Optional<String> fieldObstacle(StoredField field, String typeInFile) {
-    StoredField wanted = targetByPath.get(field.path());
+  private Optional<String> fieldObstacle(Field field, String typeInFile) {
+    Field wanted = targetByPath.get(field.foldedPath());
     if (wanted == null) {
       return Optional.of("the target lacks column " + field.name());
     }
-    if (source.isPartitionColumn(field) != target.isPartitionColumn(wanted)
+    if (isPartitionColumn(source, field) != isPartitionColumn(target, wanted)
         || changedPartitionColumns.contains(wanted.name())) {
       return Optional.of("a file holds the old value of partition column " + field.name());
     }
     if (!field.physicalPath().equals(wanted.physicalPath())
-        || source.readsByFieldId() != target.readsByFieldId()
-        || (target.readsByFieldId() && !field.fieldIds().equals(wanted.fieldIds()))) {
+        || readsByFieldId(source) != readsByFieldId(target)
+        || (readsByFieldId(target) && !field.traits().ids().equals(wanted.traits().ids()))) {
       return Optional.of("the target stores column %s under another name".formatted(field.name()));
     }
     // A FLOAT's bounds are printed with too few digits to bound it as a DOUBLE.
     boolean widensAlike =
         !typeInFile.equals("float")
             && target.supports("typeWidening")
-            && wanted.earlierTypes().contains(typeInFile)
+            && wanted.traits().earlierTypes().contains(typeInFile)
             && (field.type().equals(typeInFile) || field.type().equals(wanted.type()));
-    boolean sameType = field.type().equals(typeInFile) && readsAs(typeInFile, wanted.type());
+    boolean sameType = typeOf(field).equals(typeInFile) && readsAs(typeInFile, typeOf(wanted));
     return sameType || widensAlike
         ? Optional.empty()
         : Optional.of(
             "column %s is %s in a file and %s in the target"
-                .formatted(field.name(), typeInFile, wanted.type()));
+                .formatted(field.name(), typeInFile, typeOf(wanted)));
   }
 
   private static boolean readsAs(String held, String wanted) {

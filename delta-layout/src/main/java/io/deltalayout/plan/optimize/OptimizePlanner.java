@@ -1,5 +1,6 @@
 package io.deltalayout.plan.optimize;
 
+import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.Effort;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.Goal;
@@ -7,9 +8,12 @@ import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.cluster.TimeRange;
 import io.deltalayout.cluster.TimeScale;
+import io.deltalayout.parquet.OldFile;
+import io.deltalayout.plan.FileTask;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionKey;
 import io.deltalayout.table.StatsReader;
+import io.deltalayout.table.TableState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides from the log alone which files OPTIMIZE rewrites, and with which others. */
 public final class OptimizePlanner {
@@ -42,6 +47,21 @@ public final class OptimizePlanner {
     List<RewriteGroup> groups = new ArrayList<>(planByTime(goal, timed.values()));
     untimed.values().forEach(partition -> groups.addAll(planByIngestion(goal, partition)));
     return new RewritePlan(goal, groups, files.stream().mapToLong(DataFile::bytes).sum());
+  }
+
+  /**
+   * The task that rewrites a group. FULL decodes everything, so that it also mends statistics and
+   * footers.
+   *
+   * @param partition the group's, as the log spells it
+   */
+  public static FileTask task(
+      TableState table, Goal goal, RewriteGroup group, List<@Nullable String> partition) {
+    return new FileTask(
+        group.files().stream()
+            .map(file -> OldFile.of(file, table.partitioning(), OldFile.Rule.WHERE_NULL))
+            .toList(),
+        new FileTask.Gather(CurveSpec.of(goal, group), partition, goal.effort() != Effort.FULL));
   }
 
   private static List<RewriteGroup> planByTime(Goal goal, Collection<List<Stretch>> partitions) {

@@ -28,12 +28,7 @@ public record PartitionChange(TableState table, PartitionScheme target, boolean 
     } else if (table.get(LayoutProperty.REQUIRE_PARTITION_FILTER).orElse(false)) {
       return Optional.of(unsetFirst(LayoutProperty.REQUIRE_PARTITION_FILTER));
     }
-    if (hasChangeFeed()
-        && dropsAStoredColumn()
-        && !table
-            .properties()
-            .getOrDefault("delta.columnMapping.mode", "none")
-            .equalsIgnoreCase("none")) {
+    if (hasChangeFeed() && dropsAStoredColumn() && table.mapsColumns()) {
       return Optional.of(
           "that drops a stored time column, which Delta refuses beside column mapping and a change feed, so set delta.enableChangeDataFeed to false for the change");
     }
@@ -45,7 +40,7 @@ public record PartitionChange(TableState table, PartitionScheme target, boolean 
   }
 
   private boolean hasChangeFeed() {
-    return Boolean.parseBoolean(table.properties().get("delta.enableChangeDataFeed"));
+    return table.isOn("delta.enableChangeDataFeed");
   }
 
   /** Those of ingestion time stay as ordinary columns when no transform follows. */

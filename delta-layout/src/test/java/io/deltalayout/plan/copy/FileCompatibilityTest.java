@@ -35,20 +35,19 @@ class FileCompatibilityTest {
     return ("{'type':'struct','fields':[" + String.join(",", fields) + "]}").replace('\'', '"');
   }
 
-  private static FileDemands table(
+  private static TableState table(
       Map<String, String> properties, Set<String> features, String... fields) {
     List<String> partitionedBy = List.of(fields).contains(P) ? List.of("p") : List.of();
     String schema = struct(fields);
-    return new FileDemands(
-        TableState.of("t", "/t", 0, schema, partitionedBy, properties, features), schema, false);
+    return TableState.of("t", "/t", 0, schema, partitionedBy, properties, features);
   }
 
-  private static FileDemands plain(String... fields) {
+  private static TableState plain(String... fields) {
     return table(Map.of(), Set.of(), fields);
   }
 
-  private static FileCompatibility between(FileDemands source, FileDemands target) {
-    return new FileCompatibility(source, target, Set.of());
+  private static FileCompatibility between(TableState source, TableState target) {
+    return new FileCompatibility(source, target, Set.of(), false);
   }
 
   private static DataFile file(long deletedRows, Map<String, String> tags) {
@@ -66,7 +65,7 @@ class FileCompatibilityTest {
 
   @Test
   void aDroppedColumnNeverComesBack() {
-    FileDemands replaced = table(BY_NAME, Set.of(), ID, mapped("v", "col-9", 3));
+    TableState replaced = table(BY_NAME, Set.of(), ID, mapped("v", "col-9", 3));
     FileCompatibility files = between(replaced, plain(ID, field("v", "long", "")));
 
     assertThat(files.needsFooters()).isTrue();
@@ -97,7 +96,7 @@ class FileCompatibilityTest {
   @Test
   void aNarrowFileNeedsATargetThatWasWidenedFromIt() {
     String list = "{'type':'array','elementType':'%s'}";
-    FileDemands widened =
+    TableState widened =
         table(
             Map.of(),
             Set.of("typeWidening"),
@@ -117,7 +116,8 @@ class FileCompatibilityTest {
 
   @Test
   void partitionValuesInFilesMustBeRightAndPresentWhereNeeded() {
-    FileCompatibility redating = new FileCompatibility(plain(ID, P), plain(ID, P), Set.of("p"));
+    FileCompatibility redating =
+        new FileCompatibility(plain(ID, P), plain(ID, P), Set.of("p"), false);
     FileCompatibility materializing =
         between(plain(ID, P), table(Map.of(), Set.of("materializePartitionColumns"), ID, P));
 
@@ -129,7 +129,7 @@ class FileCompatibilityTest {
 
   @Test
   void rowIdsStayBehindAndChangeTypesDoNoHarm() {
-    FileDemands tracked = table(Map.of(), Set.of("rowTracking"), ID);
+    TableState tracked = table(Map.of(), Set.of("rowTracking"), ID);
     FileCompatibility files = between(tracked, tracked);
 
     assertThat(files.needsFooters()).isTrue();
@@ -140,7 +140,7 @@ class FileCompatibilityTest {
 
   @Test
   void icebergTakesOnlyFilesWrittenForIt() {
-    FileDemands iceberg = table(Map.of("delta.enableIcebergCompatV2", "true"), Set.of(), ID);
+    TableState iceberg = table(Map.of("delta.enableIcebergCompatV2", "true"), Set.of(), ID);
     DataFile tagged = file(0, Map.of(FileCompatibility.ICEBERG_TAG, "2"));
 
     assertThat(between(iceberg, iceberg).obstacleInLog(tagged)).isEmpty();
@@ -150,9 +150,9 @@ class FileCompatibilityTest {
 
   @Test
   void textMovesUnlessItWouldBePaddedOrCut() {
-    Function<String, FileDemands> text =
+    Function<String, TableState> text =
         type -> plain(field("s", "string", "'__CHAR_VARCHAR_TYPE_STRING':'" + type + "'"));
-    FileDemands string = plain(field("s", "string", ""));
+    TableState string = plain(field("s", "string", ""));
 
     assertThat(between(text.apply("varchar(3)"), string).needsFooters()).isFalse();
     assertThat(between(string, text.apply("varchar(3)")).obstacleInLog(file(0, Map.of())))

@@ -1,6 +1,6 @@
 package io.deltalayout.spark.cli;
 
-import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.CatalogShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.table.SqlText;
 import java.io.IOException;
@@ -8,10 +8,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /** An embedded Spark has no metastore, so the tables of earlier runs are found by their folders. */
@@ -40,7 +44,14 @@ final class Warehouse {
       return;
     }
     CatalogTable table =
-        Plans.managedTable(new TableIdentifier(name, Option.apply(database)), "delta");
+        CatalogShim.deltaTable(
+            new TableIdentifier(name, Option.apply(database)),
+            CatalogTableType.MANAGED(),
+            CatalogStorageFormat.empty(),
+            new StructType(),
+            Scala.emptySeq(),
+            Scala.map(Map.of()),
+            Option.empty());
     Scala.unchecked(
         () -> {
           spark.sessionState().catalog().createTable(table, true, false);

@@ -67,12 +67,20 @@ public final class Checks {
         .toList();
   }
 
+  /** A parameter of the last commit, as DESCRIBE HISTORY shows it; empty if it has none. */
+  public static String parameter(Session db, String table, String name) {
+    return db.sql("DESCRIBE HISTORY " + table + " LIMIT 1")
+        .first()
+        .<String, String>getJavaMap(5)
+        .getOrDefault(name, "");
+  }
+
   /** Compares the statistics, as Delta parses them, with each file's rows. */
   public static void statisticsAreRight(Session db, String table) {
     Snapshot snapshot = db.table(table).snapshot();
     List<String> checks = new ArrayList<>(List.of("first(stats.numRecords) = count(*)"));
     for (TableColumn column :
-        WriteRules.columnsWithStats(snapshot, db.table(table).describe(snapshot))) {
+        WriteRules.columnsWithStats(snapshot.metadata(), db.table(table).describe(snapshot))) {
       String physical =
           column.physicalPath().stream().map(SqlText::identifier).collect(Collectors.joining("."));
       String value = "t." + column.sqlName();

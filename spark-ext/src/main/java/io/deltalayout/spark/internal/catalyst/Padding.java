@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.catalyst;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.StringRPad;
@@ -17,7 +18,11 @@ public final class Padding {
   private Padding() {}
 
   public static boolean appliesTo(StructType columns) {
-    return columns.exists(field -> paddedType(field).isPresent());
+    return Stream.of(columns.fields()).anyMatch(Padding::appliesTo);
+  }
+
+  public static boolean appliesTo(StructField column) {
+    return paddedType(column).isPresent();
   }
 
   /** Whether a value stored in the first column could read differently in the second. */

@@ -2,15 +2,10 @@ package io.deltalayout.spark.internal.catalyst;
 
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -20,7 +15,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /** Crosses between Spark's public API and Catalyst. */
 public final class Plans {
@@ -57,24 +51,7 @@ public final class Plans {
   }
 
   public static LogicalPlan emptyRelation(Collection<? extends Attribute> columns) {
-    return CaseClasses.create(LocalRelation.class, Map.of("output", Scala.seq(columns)));
-  }
-
-  /** A catalog entry whose folder is the warehouse's of that name, and whose schema lives there. */
-  public static CatalogTable managedTable(TableIdentifier name, String provider) {
-    return CaseClasses.create(
-        CatalogTable.class,
-        Map.of(
-            "identifier",
-            name,
-            "tableType",
-            CatalogTableType.MANAGED(),
-            "storage",
-            CatalogStorageFormat.empty(),
-            "schema",
-            new StructType(),
-            "provider",
-            Option.apply(provider)));
+    return LocalRelation.fromExternalRows(Scala.seq(columns), Scala.emptySeq());
   }
 
   public static List<Attribute> attributes(StructType schema) {

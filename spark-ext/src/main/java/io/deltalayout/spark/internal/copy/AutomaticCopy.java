@@ -1,10 +1,12 @@
 package io.deltalayout.spark.internal.copy;
 
+import io.deltalayout.parquet.Declined;
+import io.deltalayout.plan.copy.CopyPlan;
+import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyPlan.PlannedFile;
-import io.deltalayout.spark.internal.delta.ListingLimit;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
@@ -42,64 +44,61 @@ public final class AutomaticCopy {
   private static final Pattern FILE_PROPERTY =
       Pattern.compile("(delta\\.dataSkipping|delta\\.parquet\\.|parquet\\.).*");
 
-  /** Those that {@link FilePlanner} sees to, or that concern only the log. */
+  /** Those that {@link FileCompatibility} sees to, or that concern only the log. */
   private static final Set<String> HANDLED_FEATURES =
-      Set.of(
-          "catalogManaged",
-          "clustering",
-          "icebergCompatV1",
-          "icebergCompatV2",
-          "materializePartitionColumns",
-          "rowTracking");
+      Set.of("clustering", "icebergCompatV1", "icebergCompatV2", "materializePartitionColumns");
 
   private final Insert insert;
-  private final CopyJob job;
-  private final CopyPlan plan;
+  private final CopyRunner runner;
 
-  private AutomaticCopy(Insert insert, CopyJob job, CopyPlan plan) {
+  private AutomaticCopy(Insert insert, CopyRunner runner) {
     this.insert = insert;
-    this.job = job;
-    this.plan = plan;
+    this.runner = runner;
   }
 
-  /** Reads both logs, and changes nothing. */
-  public static Optional<AutomaticCopy> of(Insert insert, PartitionQuery query) {
-    try {
-      return plan(insert, query);
-    } catch (ListingLimit.Exceeded deltaHoldsLessOfEachFile) {
-      return Optional.empty();
-    }
-  }
-
-  private static Optional<AutomaticCopy> plan(Insert insert, PartitionQuery query) {
+  /**
+   * Reads both logs, and changes nothing.
+   *
+   * @throws Declined with the reason, if there is to be no copy
+   */
+  public static AutomaticCopy of(Insert insert, PartitionQuery query) {
     SparkSession spark = insert.target().spark();
-    OptimisticTransaction txn = insert.target().startTransaction();
+    LayoutTransaction txn = insert.target().startTransaction();
     InsertedColumns columns = new InsertedColumns(spark, query, txn.metadata());
-    if (!takesFiles(insert, txn, query.source()) || !columns.areUnchanged()) {
-      return Optional.empty();
-    }
-    List<LiveFile> sourceFiles = LiveFiles.listToMove(spark, query.source(), query.filters());
-    if (sourceFiles.isEmpty()
-        || !sourceFiles.stream().allMatch(isAsAnInsertWrites(query.source()))) {
-      return Optional.empty();
-    }
-    return columns
-        .newPartitionValues(sourceFiles)
-        .map(
-            values -> new CopyJob(query.sourceName(), query.source(), insert.target(), txn, values))
-        .filter(job -> isKnownGround(job, sourceFiles))
-        .flatMap(job -> plan(insert, job, sourceFiles).map(p -> new AutomaticCopy(insert, job, p)));
+    require(columns.areUnchanged(), "the insert changes columns");
+    requireThatItTakesFiles(insert, txn, query.source());
+    List<LiveFile> files = LiveFiles.listToMove(spark, query.source(), query.filters());
+    require(!files.isEmpty(), "the insert selects no file");
+    require(
+        files.stream().allMatch(isAsAnInsertWrites(query.source())),
+        "a file holds deleted rows, lacks statistics, or spells its partition in local time");
+    Map<String, Expression> values =
+        columns
+            .newPartitionValues(files)
+            .orElseThrow(() -> new Declined("only Delta spells the new partition values"));
+    CopyJob job = new CopyJob(query.sourceName(), query.source(), insert.target(), txn, values);
+    requireKnownGround(job, files);
+    return new AutomaticCopy(insert, plan(insert, job, files));
   }
 
   public void run() {
-    IdempotentWrite once = new IdempotentWrite(job, Option.apply(insert.options()));
-    if (!once.isAlreadyCommitted()) {
-      new CopyRunner(job, plan)
-          .run(CopyOperation.Statement.like(insert.operation()), once.actions());
+    if (!runner.job().isAlreadyCommitted(Option.apply(insert.options()))) {
+      runner.run(insert.operation(), Option.apply(insert.options()));
     }
   }
 
-  private static boolean takesFiles(Insert insert, OptimisticTransaction txn, Snapshot source) {
+  private static void require(boolean holds, String otherwise) {
+    refuse(Optional.of(otherwise).filter(unused -> !holds));
+  }
+
+  private static void refuse(Optional<String> obstacle) {
+    if (obstacle.isPresent()) {
+      throw new Declined(obstacle.get());
+    }
+  }
+
+  private static void requireThatItTakesFiles(
+      Insert insert, OptimisticTransaction txn, Snapshot source) {
     Metadata table = txn.metadata();
     DeltaOptions options = insert.options();
     txn.deltaLog().protocolWrite(txn.protocol());
@@ -118,26 +117,28 @@ public final class AutomaticCopy {
     boolean hasPaddedPartitions =
         Stream.of(table, source.metadata())
             .anyMatch(each -> Padding.appliesTo(each.partitionSchema()));
-    return !refused
-        && !shapesFiles
-        && !hasPaddedPartitions
-        && !source.deltaLog().isSameLogAs(txn.deltaLog());
+    require(!refused, "Delta may refuse the insert");
+    require(!shapesFiles, "optimized writes, or the target's properties, ask for other files");
+    require(!hasPaddedPartitions, "a partition column is a CHAR");
+    require(!source.deltaLog().isSameLogAs(txn.deltaLog()), "the source is the target");
   }
 
-  /** Whether we know every feature and setting in play to leave an insert's files as these are. */
-  private static boolean isKnownGround(CopyJob job, List<LiveFile> files) {
-    Set<String> unmet = new HashSet<>(job.sourceSettings().unmetByOldFiles());
-    unmet.addAll(job.targetSettings().unmetByOldFiles());
+  /** We must know every feature and setting in play to leave an insert's files as these are. */
+  private static void requireKnownGround(CopyJob job, List<LiveFile> files) {
+    Set<String> unmet = new HashSet<>(job.sourceSettings.unmetByOldFiles());
+    unmet.addAll(job.targetSettings.unmetByOldFiles());
     // The source has the same properties, so its files were written under them.
-    unmet.removeAll(fileProperties(job.targetMetadata()).keySet());
+    unmet.removeAll(fileProperties(job.txn.metadata()).keySet());
     boolean asksForCodec = unmet.remove(FileSettings.CODEC);
     Set<String> codec = Set.of(WriteRules.codec(job.spark()));
-    return unmet.isEmpty()
-        && Stream.of(job.sourceInfo(), job.targetInfo())
-            .allMatch(table -> WriteRules.hasOnlyHarmlessFeatures(table, HANDLED_FEATURES))
-        && (!asksForCodec
-            || Footer.read(job, files).values().stream()
-                .allMatch(footer -> footer.codecs().equals(codec)));
+    refuse(FileSettings.obstacle(unmet));
+    refuse(WriteRules.unknownFeature(job.sourceState, HANDLED_FEATURES));
+    refuse(WriteRules.unknownFeature(job.txn.table(), HANDLED_FEATURES));
+    require(
+        !asksForCodec
+            || job.footers(LiveFile.files(files)).values().stream()
+                .allMatch(footer -> footer.codecs().equals(codec)),
+        "a file has another codec than the session asks for");
   }
 
   private static Map<String, String> fileProperties(Metadata table) {
@@ -161,24 +162,27 @@ public final class AutomaticCopy {
                 .allMatch(value -> value.endsWith("Z"));
   }
 
-  private static Optional<CopyPlan> plan(Insert insert, CopyJob job, List<LiveFile> sourceFiles) {
-    List<PlannedFile> files = new FilePlanner(job).plan(sourceFiles, false);
-    if (files.stream()
-        .anyMatch(
-            file ->
-                file.obstacle().isPresent()
-                    || file.rows() == 0
-                    || file.partitionValues()
-                        .containsValue(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()))) {
-      return Optional.empty();
+  private static CopyRunner plan(Insert insert, CopyJob job, List<LiveFile> sourceFiles) {
+    CopyPlan plan = job.plan(sourceFiles, false);
+    for (PlannedFile file : plan.files()) {
+      refuse(file.obstacle());
+      require(
+          file.rows() > 0
+              && !file.partitionValues().contains(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()),
+          "Delta would drop a file, or change its partition");
     }
-    Optional<List<LiveFile>> replaced =
+    List<LiveFile> replaced =
         insert.isOverwrite()
-            ? replacedPartitions(insert, job, files).map(where -> TargetPartitions.read(job, where))
-            : Optional.of(List.of());
-    return replaced
-        .filter(unused -> new ConstraintCheck(job).violation(files).isEmpty())
-        .map(removed -> new CopyPlan(files, removed, false));
+            ? TargetPartitions.read(
+                job,
+                replacedPartitions(insert, job, plan.files())
+                    .orElseThrow(
+                        () ->
+                            new Declined(
+                                "replaceWhere does not select just whole partitions that cover the rows")))
+            : List.of();
+    refuse(new ConstraintCheck(job).violation(plan.files()));
+    return new CopyRunner(job, plan, replaced, false);
   }
 
   /** Empty if {@code replaceWhere} cuts through partitions, or leaves out one that is written. */
@@ -190,9 +194,9 @@ public final class AutomaticCopy {
               ? TargetPartitions.receiving(job, files)
               : Literal.TrueLiteral());
     }
-    Snapshot target = job.txn().snapshot();
+    Snapshot target = job.txn.snapshot();
     Expression parsed = Plans.parseExpression(job.spark(), insert.options().replaceWhere().get());
-    return Optional.of(PartitionFilters.resolve(job.target(), target, parsed))
+    return Optional.of(PartitionFilters.resolve(job.target, target, parsed))
         .filter(where -> PartitionQuery.isPerPartition(where, target))
         .filter(where -> TargetPartitions.outside(job, files, where).isEmpty());
   }

@@ -1,17 +1,21 @@
 package io.deltalayout.spark.internal.copy;
 
-import io.deltalayout.plan.copy.Requirement;
+import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.internal.delta.Conditions;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.stats.Proof;
+import io.deltalayout.table.DataFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -45,15 +49,15 @@ final class ConstraintCheck {
     this.job = job;
   }
 
-  private record Rule(String description, Expression condition) {}
+  private record Demand(String description, Expression condition) {}
 
   /** Describes a rule that some row of the files breaks. */
   Optional<String> violation(List<PlannedFile> files) {
     Set<Expression> ofSource =
-        rules(job.source().metadata()).stream().map(Rule::condition).collect(Collectors.toSet());
+        rules(job.source.metadata()).stream().map(Demand::condition).collect(Collectors.toSet());
     Set<PlannedFile> toScan = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<Rule> unproven = new ArrayList<>();
-    for (Rule rule : files.isEmpty() ? List.<Rule>of() : rules(job.targetMetadata())) {
+    List<Demand> unproven = new ArrayList<>();
+    for (Demand rule : files.isEmpty() ? List.<Demand>of() : rules(job.txn.metadata())) {
       List<PlannedFile> open = unproven(rule, ofSource.contains(rule.condition()), files);
       if (!open.isEmpty()) {
         unproven.add(rule);
@@ -63,27 +67,27 @@ final class ConstraintCheck {
     return unproven.isEmpty() ? Optional.empty() : scan(unproven, List.copyOf(toScan));
   }
 
-  private List<Rule> rules(Metadata table) {
-    List<Rule> rules = new ArrayList<>();
+  private List<Demand> rules(Metadata table) {
+    List<Demand> rules = new ArrayList<>();
     for (Constraint constraint : Scala.<Constraint>list(Constraints.getAll(table, job.spark()))) {
       if (constraint instanceof Constraints.NotNull notNull) {
         UnresolvedAttribute column = new UnresolvedAttribute(notNull.column());
-        rules.add(new Rule("NOT NULL on column " + column.name(), new IsNotNull(column)));
+        rules.add(new Demand("NOT NULL on column " + column.name(), new IsNotNull(column)));
       } else if (constraint instanceof Constraints.Check check) {
         String description = "constraint %s %s".formatted(check.name(), check.expression().sql());
-        rules.add(new Rule(description, check.expression()));
+        rules.add(new Demand(description, check.expression()));
       }
     }
     for (StructField field : table.schema().fields()) {
       Expression column = UnresolvedAttribute.quoted(field.name());
       Scala.optional(GeneratedColumn.getGenerationExpression(field))
           .map(value -> new EqualNullSafe(column, value))
-          .ifPresent(is -> rules.add(new Rule("generated column " + is.sql(), is)));
+          .ifPresent(is -> rules.add(new Demand("generated column " + is.sql(), is)));
     }
     return rules;
   }
 
-  private List<PlannedFile> unproven(Rule rule, boolean alsoInSource, List<PlannedFile> files) {
+  private List<PlannedFile> unproven(Demand rule, boolean alsoInSource, List<PlannedFile> files) {
     boolean sameValues =
         alsoInSource
             && Scala.<Expression>list(rule.condition().collectLeaves()).stream()
@@ -93,27 +97,39 @@ final class ConstraintCheck {
       return List.of();
     }
     Expression analyzed =
-        PartitionFilters.analyze(job.target(), job.txn().snapshot(), rule.condition());
+        PartitionFilters.analyze(job.target, job.txn.snapshot(), rule.condition());
     Expression condition = PartitionFilters.evaluable(analyzed);
     if (sameValues && !dependsOnZone(condition) && !dependsOnTheMoment(analyzed)) {
       return List.of();
     }
     if (Scala.<Attribute>list(condition.references().toSeq()).stream()
-        .allMatch(used -> job.targetMetadata().partitionColumns().contains(used.name()))) {
+        .allMatch(used -> job.txn.metadata().partitionColumns().contains(used.name()))) {
       return TargetPartitions.outside(job, files, condition);
     }
-    return Requirements.of(condition, job.sourceInfo(), job.source().schema())
-        .map(Requirement::proof)
-        .map(proof -> files.stream().filter(file -> !proof.test(file.source().file())).toList())
-        .orElse(files);
+    Function<DataFile, Proof.Verdict> proof =
+        Proof.of(
+            new Conditions(job.sourceState, job.source.schema()).of(condition), job.sourceState);
+    boolean readsNewValues =
+        Scala.<Attribute>list(condition.references().toSeq()).stream()
+            .anyMatch(used -> job.newPartitionValues.containsKey(used.name()) || isPadded(used));
+    return files.stream()
+        .filter(file -> readsNewValues || proof.apply(file.source()) != Proof.Verdict.EVERY_ROW)
+        .toList();
+  }
+
+  /** Such a value is padded on its way to the target. */
+  private boolean isPadded(Attribute used) {
+    return StoredColumns.field(job.source.schema(), used.name())
+        .filter(Padding::appliesTo)
+        .isPresent();
   }
 
   private boolean isUnchanged(UnresolvedAttribute column) {
     String name = column.nameParts().head();
-    Optional<StructField> wanted = StoredColumns.field(job.targetMetadata().schema(), name);
+    Optional<StructField> wanted = StoredColumns.field(job.txn.metadata().schema(), name);
     return wanted.isPresent()
-        && !job.newPartitionValues().containsKey(wanted.get().name())
-        && StoredColumns.field(job.source().schema(), name)
+        && !job.newPartitionValues.containsKey(wanted.get().name())
+        && StoredColumns.field(job.source.schema(), name)
             .filter(
                 had -> DataType.equalsIgnoreNullability(had.dataType(), wanted.get().dataType()))
             .isPresent();
@@ -137,7 +153,7 @@ final class ConstraintCheck {
             .anyMatch(ConstraintCheck::dependsOnZone);
   }
 
-  private Optional<String> scan(List<Rule> rules, List<PlannedFile> files) {
+  private Optional<String> scan(List<Demand> rules, List<PlannedFile> files) {
     Column broken =
         functions.coalesce(
             rules.stream()

@@ -1,18 +1,17 @@
 package io.deltalayout.spark.internal.copy;
 
+import io.deltalayout.parquet.Declined;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.sql.Statement;
+import io.deltalayout.spark.internal.delta.ListingLimit;
+import io.deltalayout.spark.internal.delta.Route;
 import io.deltalayout.spark.internal.sql.StatementPlan;
-import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.ExecutedCommandExec;
-import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
@@ -38,39 +37,41 @@ public final class CopyInserts extends SparkStrategy {
     }
     return Scala.seq(
         copyFor(plan)
-            .map(CopyFiles::new)
-            .map(StatementPlan::new)
-            .map(ExecutedCommandExec::new)
+            .map(
+                copy ->
+                    new ExecutedCommandExec(StatementPlan.doing("CopyFiles", unused -> copy.run())))
             .stream()
             .toList());
   }
 
   private Optional<AutomaticCopy> copyFor(LogicalPlan command) {
+    Optional<InsertCommand> write = Optional.empty();
     try {
-      return InsertCommand.of(spark, command)
-          .filter(write -> PartitionQueries.hasShape(write.query()) && write.hasOnlyKnownOptions())
-          .flatMap(
-              write ->
-                  PartitionQueries.match(spark, write.query())
-                      .flatMap(query -> AutomaticCopy.of(write.insert(), query)));
+      write =
+          InsertCommand.of(spark, command)
+              .filter(insert -> PartitionQueries.hasShape(insert.query()));
+      return write.map(
+          insert -> {
+            insert.requireKnownOptions();
+            PartitionQuery query =
+                PartitionQueries.match(spark, insert.query())
+                    .orElseThrow(
+                        () ->
+                            new Declined(
+                                "the insert does not select whole partitions of stored rows"));
+            return AutomaticCopy.of(insert.insert(), query);
+          });
     } catch (Exception doubt) {
       // Nothing is written yet. Delta either copes, as with a new table, or gives its own error.
       LOG.debug("Leaving an insert to Delta", doubt);
+      if (doubt instanceof Declined || doubt instanceof ListingLimit.Exceeded) {
+        write.ifPresent(
+            insert ->
+                insert
+                    .query()
+                    .setTagValue(Route.LEFT_TO_DELTA, String.valueOf(doubt.getMessage())));
+      }
       return Optional.empty();
-    }
-  }
-
-  /** EXPLAIN shows this name. */
-  private record CopyFiles(AutomaticCopy copy) implements Statement {
-    @Override
-    public StructType schema() {
-      return new StructType();
-    }
-
-    @Override
-    public List<Row> run(SparkSession spark) {
-      copy.run();
-      return List.of();
     }
   }
 }

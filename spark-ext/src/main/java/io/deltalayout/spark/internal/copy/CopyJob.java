@@ -1,100 +1,175 @@
 package io.deltalayout.spark.internal.copy;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.plan.Footer;
+import io.deltalayout.plan.copy.CopyPlan;
+import io.deltalayout.plan.copy.FileCompatibility;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
-import io.deltalayout.spark.internal.delta.PendingTable;
+import io.deltalayout.spark.internal.delta.PartitionValues;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.write.FileSettings;
+import io.deltalayout.spark.internal.write.Footers;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.io.FileNotFoundException;
-import java.net.URI;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.Metadata;
-import org.apache.spark.sql.delta.util.DeltaFileOperations;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.commands.DeltaCommand;
+import org.apache.spark.sql.delta.commands.VacuumCommand$;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 
-/**
- * The two ends of a copy. Columns go to the target's columns of the same name.
- *
- * @param txn on the target, with any change of schema already made
- * @param newPartitionValues for the target's partition columns, by name, that take something other
- *     than the source's column of that name: an expression of the source's partition columns
- */
-record CopyJob(
-    String sourceName,
-    Snapshot source,
-    TableRef target,
-    OptimisticTransaction txn,
-    Map<String, Expression> newPartitionValues) {
+/** The two ends of a copy. Columns go to the target's columns of the same name. */
+final class CopyJob {
+  /** The logic of {@code txnAppId} is in a Scala trait, which any of Delta's commands can lend. */
+  private static final DeltaCommand DELTA = VacuumCommand$.MODULE$;
+
+  final Snapshot source;
+  final TableState sourceState;
+  final FileSettings sourceSettings;
+  final FileSettings targetSettings;
+  final TableRef target;
+  final LayoutTransaction txn;
+
+  /**
+   * For the target's partition columns that do not take the source's column of their name:
+   * expressions of the source's partition columns.
+   */
+  final Map<String, Expression> newPartitionValues;
+
+  private Function<DataFile, LiveFile> listed = LiveFile.index(List.of());
+
+  CopyJob(
+      String sourceName,
+      Snapshot source,
+      TableRef target,
+      LayoutTransaction txn,
+      Map<String, Expression> newPartitionValues) {
+    this.source = source;
+    this.sourceState = Snapshots.describe(sourceName, source);
+    this.sourceSettings = new FileSettings(source.deltaLog(), source.metadata());
+    this.targetSettings = new FileSettings(txn.deltaLog(), txn.metadata());
+    this.target = target;
+    this.txn = txn;
+    this.newPartitionValues = newPartitionValues;
+  }
+
   SparkSession spark() {
     return target.spark();
   }
 
-  Metadata targetMetadata() {
-    return txn.metadata();
+  /**
+   * Whether a write with the same {@code txnAppId} and {@code txnVersion}, from options or from the
+   * session, has landed.
+   */
+  boolean isAlreadyCommitted(Option<DeltaOptions> options) {
+    return DELTA.hasBeenExecuted(txn, spark(), options);
   }
 
-  TableState sourceInfo() {
-    return Snapshots.describe(sourceName, source);
+  /** What records this write, so that a repeat of it is skipped. */
+  List<Action> idempotenceActions(Option<DeltaOptions> options) {
+    return Scala.list(DELTA.createSetTransaction(spark(), txn.deltaLog(), options).toList());
   }
 
-  TableState targetInfo() {
-    return PendingTable.describe(target.name(), txn);
+  /** Plans for these files of the source, once any change of the target's schema is made. */
+  CopyPlan plan(List<LiveFile> files, boolean mayBeVacuumed) {
+    listed = LiveFile.index(files);
+    TableState table = txn.table();
+    FileCompatibility compatibility =
+        new FileCompatibility(
+            sourceState,
+            table,
+            newPartitionValues.keySet(),
+            sourceSettings.mayEncrypt() || targetSettings.mayEncrypt());
+    return CopyPlan.of(
+        LiveFile.files(files),
+        compatibility,
+        partitionValues(files, table),
+        this::footers,
+        mayBeVacuumed);
   }
 
-  /** As a URI, which executors can be sent. */
-  URI locationOf(LiveFile sourceFile) {
-    return DeltaFileOperations.absolutePath(
-            source.deltaLog().dataPath().toString(), sourceFile.action().path())
-        .toUri();
+  AddFile actionOf(DataFile planned) {
+    return listed.apply(planned).action();
   }
 
-  FileSettings sourceSettings() {
-    return new FileSettings(source.deltaLog(), source.metadata());
+  Map<DataFile, Footer> footers(List<DataFile> files) {
+    return readingSource(() -> Footers.read(spark(), source.deltaLog(), files, List.of()));
   }
 
-  FileSettings targetSettings() {
-    return new FileSettings(txn.deltaLog(), targetMetadata());
+  /** A value that stays is carried over as text, so that no time zone or parser can alter it. */
+  private Function<DataFile, List<@Nullable String>> partitionValues(
+      List<LiveFile> files, TableState table) {
+    List<String> changed = List.copyOf(newPartitionValues.keySet());
+    Function<scala.collection.immutable.Map<String, String>, Row> computed =
+        changed.isEmpty()
+            ? partition -> Row.empty()
+            : PartitionValues.evaluate(
+                spark(),
+                source.metadata(),
+                files.stream().map(file -> file.action().partitionValues()).toList(),
+                newPartitionValues.values().stream()
+                    .map(value -> Plans.expression(Plans.column(value).cast(DataTypes.StringType)))
+                    .toList());
+    List<Function<AddFile, @Nullable String>> columns = new ArrayList<>();
+    for (TableColumn column : table.partitioning().columns()) {
+      int position = changed.indexOf(column.name());
+      if (position >= 0) {
+        columns.add(file -> computed.apply(file.partitionValues()).getString(position));
+      } else {
+        String from = sourceState.schema().find(column.path()).orElseThrow().physicalPath().get(0);
+        columns.add(file -> Scala.optional(file.partitionValues().get(from)).orElse(null));
+      }
+    }
+    return file ->
+        columns.stream()
+            .map(value -> StringUtils.defaultIfEmpty(value.apply(actionOf(file)), null))
+            .toList();
   }
 
   LayoutException refusal(String causeAndWayOut) {
-    return refusal(sourceName, target, causeAndWayOut);
+    return new LayoutException(refusal(sourceState.name(), target) + causeAndWayOut);
   }
 
-  static LayoutException refusal(String source, TableRef target, String causeAndWayOut) {
-    return new LayoutException(
-        "Cannot copy from %s to %s: %s".formatted(source, target.name(), causeAndWayOut));
+  static String refusal(String source, TableRef target) {
+    return "Cannot copy from %s to %s: ".formatted(source, target.name());
   }
 
   /** Runs work on the source's files, and explains one that is gone. */
   <T> T readingSource(Supplier<T> work) {
     try {
       return work.get();
-    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      Throwable missing =
-          ExceptionUtils.getThrowableList(e).stream()
-              .filter(
-                  cause ->
-                      cause instanceof FileNotFoundException
-                          || cause instanceof NoSuchFileException)
-              .findFirst()
-              .orElse(null);
-      if (missing == null) {
-        throw e;
+    } catch (Exception e) {
+      // Spark throws checked exceptions without declaring them.
+      for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
+        if (cause instanceof FileNotFoundException || cause instanceof NoSuchFileException) {
+          throw new LayoutException(
+              refusal(sourceState.name(), target)
+                  + "a file of version %s is gone, perhaps by VACUUM (%s). Copy from a later version."
+                      .formatted(source.version(), cause.getMessage()),
+              e);
+        }
       }
-      LayoutException refusal =
-          refusal(
-              "a file of version %s is gone, perhaps by VACUUM (%s). Copy from a later version."
-                  .formatted(source.version(), missing.getMessage()));
-      refusal.initCause(e);
-      throw refusal;
+      throw e;
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.copy;
 
+import io.deltalayout.parquet.Declined;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.TableRef;
@@ -141,10 +142,13 @@ record InsertCommand(
     return copy;
   }
 
-  boolean hasOnlyKnownOptions() {
-    return options.keySet().stream()
-        .filter(key -> !key.startsWith(OUR_RULES_NOTES))
-        .allMatch(key -> KNOWN_OPTIONS.stream().anyMatch(key::equalsIgnoreCase));
+  void requireKnownOptions() {
+    for (String key : options.keySet()) {
+      if (!key.startsWith(OUR_RULES_NOTES)
+          && KNOWN_OPTIONS.stream().noneMatch(key::equalsIgnoreCase)) {
+        throw new Declined("only Delta's writer obeys the option " + key);
+      }
+    }
   }
 
   Insert insert() {

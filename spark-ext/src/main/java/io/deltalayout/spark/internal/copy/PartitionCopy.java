@@ -3,11 +3,14 @@ package io.deltalayout.spark.internal.copy;
 import io.deltalayout.LayoutException;
 import io.deltalayout.copy.CopyOptions;
 import io.deltalayout.copy.CopyOptions.Mode;
+import io.deltalayout.plan.copy.CopyPlan;
+import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.write.HistoryEntry;
 import io.deltalayout.spark.ops.copy.CopyResult;
 import io.deltalayout.table.TableState;
 import java.util.LinkedHashMap;
@@ -36,20 +39,18 @@ public record PartitionCopy(
     CopyOptions options) {
   public CopyResult run() {
     CopyJob job = start();
-    IdempotentWrite once = new IdempotentWrite(job, Option.empty());
-    if (once.isAlreadyCommitted()) {
+    if (job.isAlreadyCommitted(Option.empty())) {
       return CopyResult.NOTHING;
     }
-    CopyPlan plan = plan(job);
-    return plan.isEmpty()
+    CopyRunner runner = plan(job);
+    return runner.plan().files().isEmpty() && runner.removed().isEmpty()
         ? CopyResult.NOTHING
-        : new CopyRunner(job, plan).run(historyEntry(), once.actions());
+        : runner.run(historyEntry(), Option.empty());
   }
 
   /** Plans and checks as {@link #run} does, and changes nothing. */
   public CopyResult dryRun() {
-    CopyJob job = start();
-    return new CopyRunner(job, plan(job)).dryRun();
+    return plan(start()).dryRun();
   }
 
   private CopyJob start() {
@@ -61,7 +62,7 @@ public record PartitionCopy(
     if (options.deleteMissing() && options.mode() != Mode.OVERWRITE) {
       throw refusal("deleteMissing removes rows, so it needs mode overwrite.");
     }
-    OptimisticTransaction txn = target.startTransaction();
+    LayoutTransaction txn = target.startTransaction();
     txn.deltaLog().protocolWrite(txn.protocol());
     Snapshot snapshot = sourceSnapshot();
     if (snapshot.deltaLog().isSameLogAs(txn.deltaLog())
@@ -86,28 +87,27 @@ public record PartitionCopy(
     return new PartitionPairing(source, snapshot, target, txn.snapshot());
   }
 
-  private CopyPlan plan(CopyJob job) {
-    PartitionPairing.Selection selection = pairing(job.source(), job.txn()).select(where);
+  private CopyRunner plan(CopyJob job) {
+    PartitionPairing.Filters selection = pairing(job.source, job.txn).select(where);
     new SchemaChange(job).apply(options.onSchemaChange());
     List<LiveFile> sourceFiles =
-        LiveFiles.listToMove(job.spark(), job.source(), selection.inSource());
+        LiveFiles.listToMove(job.spark(), job.source, selection.inSource());
     if (sourceFiles.isEmpty() && source.decorator().isPresent() && !options.deleteMissing()) {
       throw refusal(
           "partition %s of the source is empty. To empty the target's too, set deleteMissing."
               .formatted(source.decorator().get().id()));
     }
-    List<PlannedFile> files = new FilePlanner(job).plan(sourceFiles, sourceVersion.isPresent());
-    CopyPlan plan =
-        new CopyPlan(files, replacedFiles(job, files, selection), options.mode() != Mode.APPEND);
+    CopyPlan plan = job.plan(sourceFiles, sourceVersion.isPresent());
+    List<LiveFile> replaced = replacedFiles(job, plan.files(), selection);
     Optional<String> broken = new ConstraintCheck(job).violation(plan.moved());
     if (broken.isPresent()) {
       throw refusal("a row breaks the target's %s. Correct the source.".formatted(broken.get()));
     }
-    return plan;
+    return new CopyRunner(job, plan, replaced, options.mode() != Mode.APPEND);
   }
 
   private List<LiveFile> replacedFiles(
-      CopyJob job, List<PlannedFile> files, PartitionPairing.Selection selection) {
+      CopyJob job, List<PlannedFile> files, PartitionPairing.Filters selection) {
     if (options.mode() == Mode.APPEND) {
       return List.of();
     }
@@ -116,7 +116,7 @@ public record PartitionCopy(
       selected = new Or(selected, selection.inTarget().stream().reduce(And::new).orElseThrow());
     }
     List<LiveFile> existing = TargetPartitions.read(job, selected);
-    TableState table = job.targetInfo();
+    TableState table = job.txn.table();
     if (!existing.isEmpty() && options.mode() == Mode.ERROR_IF_EXISTS) {
       throw refusal(
           "%s already has rows and mode is errorIfExists. Use mode overwrite or append."
@@ -133,16 +133,15 @@ public record PartitionCopy(
     return existing;
   }
 
-  private CopyOperation.Statement historyEntry() {
+  private HistoryEntry historyEntry() {
     Map<String, Object> parameters = new LinkedHashMap<>();
     parameters.put("mode", options.mode().toString());
     parameters.put("deleteMissing", options.deleteMissing());
     parameters.put("onSchemaChange", options.onSchemaChange().toString());
-    return new CopyOperation.Statement(
-        "COPY PARTITIONS", parameters, Option.empty(), metric -> true);
+    return new HistoryEntry("COPY PARTITIONS", parameters, Option.empty(), true);
   }
 
   private LayoutException refusal(String causeAndWayOut) {
-    return CopyJob.refusal(source.name(), target, causeAndWayOut);
+    return new LayoutException(CopyJob.refusal(source.name(), target) + causeAndWayOut);
   }
 }

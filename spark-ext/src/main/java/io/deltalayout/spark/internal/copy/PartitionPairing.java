@@ -35,7 +35,7 @@ final class PartitionPairing {
   private final PartitionScheme to;
 
   /** Conjuncts on each table's partition columns. */
-  record Selection(List<Expression> inSource, List<Expression> inTarget) {}
+  record Filters(List<Expression> inSource, List<Expression> inTarget) {}
 
   PartitionPairing(
       TableRef source, Snapshot sourceSnapshot, TableRef target, Snapshot targetSnapshot) {
@@ -129,7 +129,7 @@ final class PartitionPairing {
   }
 
   /** A decorator on one side alone selects that partition on both. */
-  Selection select(Optional<Expression> where) {
+  Filters select(Optional<Expression> where) {
     TableRef undecorated = new TableRef(source.spark(), source.table(), Optional.empty());
     // Resolved once, so that both sides see one current_date().
     List<Expression> conditions = PartitionFilters.of(undecorated, sourceSnapshot, where);
@@ -149,7 +149,7 @@ final class PartitionPairing {
         .decorator()
         .or(source::decorator)
         .ifPresent(time -> inTarget.add(PartitionFilters.selecting(time, to)));
-    return new Selection(inSource, inTarget);
+    return new Filters(inSource, inTarget);
   }
 
   private static List<String> usedColumns(List<Expression> conditions) {
@@ -160,6 +160,6 @@ final class PartitionPairing {
   }
 
   private LayoutException refusal(String causeAndWayOut) {
-    return CopyJob.refusal(source.name(), target, causeAndWayOut);
+    return new LayoutException(CopyJob.refusal(source.name(), target) + causeAndWayOut);
   }
 }

@@ -1,23 +1,28 @@
 package io.deltalayout.spark.internal.copy;
 
 import io.deltalayout.copy.CopyOptions.OnSchemaChange;
+import io.deltalayout.plan.copy.SchemaDifference;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.SchemaDifference.Field;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.table.Field;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableState;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.delta.NoMapping$;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.delta.constraints.Constraints;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -28,28 +33,12 @@ final class SchemaChange {
 
   SchemaChange(CopyJob job) {
     this.job = job;
-    this.source = sourceSchema(job);
-  }
-
-  /** Stored time columns are not the user's, so they never count as a difference. */
-  private static StructType sourceSchema(CopyJob job) {
-    List<String> stored =
-        job.sourceInfo().partitioning().time().stream()
-            .flatMap(time -> time.storedColumns().stream())
-            .toList();
-    List<StructField> fields = new ArrayList<>(List.of(job.source().schema().fields()));
-    fields.removeIf(field -> stored.contains(field.name()));
-    job.targetInfo().partitioning().time().stream()
-        .flatMap(time -> time.storedColumns().stream())
-        .filter(name -> fields.stream().noneMatch(field -> field.name().equalsIgnoreCase(name)))
-        .toList()
-        .forEach(name -> fields.add(job.targetMetadata().schema().apply(name)));
-    return DataTypes.createStructType(fields);
+    this.source = job.source.schema();
   }
 
   void apply(OnSchemaChange policy) {
-    Metadata target = job.targetMetadata();
-    SchemaDifference difference = SchemaDifference.between(source, target.schema());
+    Metadata target = job.txn.metadata();
+    SchemaDifference difference = SchemaDifference.between(job.sourceState, job.txn.table());
     List<Field> differing =
         Stream.of(difference.extra(), difference.missing(), difference.retyped())
             .flatMap(List::stream)
@@ -61,12 +50,11 @@ final class SchemaChange {
         policy == OnSchemaChange.ENFORCE ? difference.extra() : List.of(),
         "the target lacks columns %s. Set onSchemaChange to append_new_columns or ignore.");
     refuseIfAny(
-        Arrays.stream(target.schema().fields())
+        job.txn.table().schema().fields().stream()
             .filter(
                 f ->
-                    Fields.refusesGivenValues(f)
+                    Fields.refusesGivenValues(target.schema().apply(f.name()))
                         && StoredColumns.field(source, f.name()).isPresent())
-            .map(StructField::name)
             .toList(),
         "the target always generates identity columns %s. Use an INSERT that leaves them out.");
     boolean drops = policy == OnSchemaChange.SYNC_ALL_COLUMNS;
@@ -74,27 +62,74 @@ final class SchemaChange {
       refuseUnlessDroppable(difference.missing());
     } else {
       refuseIfAny(
-          difference.missing().stream().filter(field -> needsValue(field.definition())).toList(),
+          difference.missing().stream()
+              .filter(field -> !field.isNullable() && !field.traits().isFilledOnWrite())
+              .toList(),
           "the source lacks columns %s, which are NOT NULL. Add them to the source.");
     }
     if (drops || policy == OnSchemaChange.APPEND_NEW_COLUMNS) {
-      StructType merged = SchemaDifference.merged(source, target.schema(), drops);
+      StructType merged =
+          (StructType)
+              changed(
+                  source,
+                  target.schema(),
+                  List.of(),
+                  difference.extra(),
+                  drops ? difference.missing() : List.of());
       if (!merged.equals(target.schema())) {
-        job.txn()
-            .updateMetadata(
-                Snapshots.with(target, merged, Scala.javaMap(target.configuration())), false);
+        job.txn.updateMetadata(
+            Snapshots.with(target, merged, Scala.javaMap(target.configuration())), false);
       }
     }
   }
 
-  private static boolean needsValue(StructField field) {
-    return !field.nullable()
-        && !Fields.isComputed(field)
-        && field.getCurrentDefaultValue().isEmpty();
+  /**
+   * The target's type with the dropped fields gone, and the extra ones at the end as plain nullable
+   * columns.
+   *
+   * @param at the path of both types, in lower case
+   */
+  private static DataType changed(
+      DataType source, DataType target, List<String> at, List<Field> extra, List<Field> dropped) {
+    Function<String, List<String>> into =
+        step -> Stream.concat(at.stream(), Stream.of(step.toLowerCase(Locale.ROOT))).toList();
+    if (source instanceof ArrayType had && target instanceof ArrayType kept) {
+      return new ArrayType(
+          changed(had.elementType(), kept.elementType(), into.apply("element"), extra, dropped),
+          kept.containsNull());
+    } else if (source instanceof MapType had && target instanceof MapType kept) {
+      return new MapType(
+          changed(had.keyType(), kept.keyType(), into.apply("key"), extra, dropped),
+          changed(had.valueType(), kept.valueType(), into.apply("value"), extra, dropped),
+          kept.valueContainsNull());
+    }
+    if (!(source instanceof StructType had && target instanceof StructType kept)) {
+      return target;
+    }
+    List<StructField> fields = new ArrayList<>();
+    for (StructField field : kept.fields()) {
+      List<String> path = into.apply(field.name());
+      if (dropped.stream().map(Field::foldedPath).noneMatch(path::equals)) {
+        DataType type =
+            StoredColumns.field(had, field.name())
+                .map(twin -> changed(twin.dataType(), field.dataType(), path, extra, dropped))
+                .orElse(field.dataType());
+        fields.add(new StructField(field.name(), type, field.nullable(), field.metadata()));
+      }
+    }
+    for (StructField field : had.fields()) {
+      if (extra.stream().map(Field::foldedPath).anyMatch(into.apply(field.name())::equals)) {
+        // SQL's spelling of a type leaves out the source's physical names and ids.
+        fields.add(
+            DataTypes.createStructField(
+                field.name(), DataType.fromDDL(field.dataType().asNullable().sql()), true));
+      }
+    }
+    return DataTypes.createStructType(fields);
   }
 
   private void refuseUnlessDroppable(List<Field> dropped) {
-    Metadata target = job.targetMetadata();
+    Metadata target = job.txn.metadata();
     if (target.columnMappingMode() == NoMapping$.MODULE$) {
       refuseIfAny(
           dropped,
@@ -114,26 +149,27 @@ final class SchemaChange {
   }
 
   private boolean isDependedOn(Field field) {
-    TableState table = job.targetInfo();
+    TableState table = job.txn.table();
     List<List<String>> clusteredBy =
         new ArrayList<>(table.get(LayoutProperty.ZORDER_BY).orElse(List.of()));
     table.get(LayoutProperty.TIME_COLUMN).ifPresent(clusteredBy::add);
     if (table.hasLiquidClustering()) {
-      Scala.list(ClusteringColumnInfo.extractLogicalNames(job.txn().snapshot()))
+      Scala.list(ClusteringColumnInfo.extractLogicalNames(job.txn.snapshot()))
           .forEach(name -> clusteredBy.addAll(SqlText.columnPaths(name)));
     }
-    String prefix = field + ".";
+    String prefix = field.name() + ".";
     return clusteredBy.stream()
             .map(path -> String.join(".", path) + ".")
             .anyMatch(path -> path.regionMatches(true, 0, prefix, 0, prefix.length()))
         || Constraints.findDependentConstraints(
-                job.spark(), Scala.seq(field.path()), job.targetMetadata())
+                job.spark(), Scala.seq(field.path()), job.txn.metadata())
             .nonEmpty();
   }
 
-  private void refuseIfAny(List<?> columns, String message) {
+  private void refuseIfAny(List<Field> columns, String message) {
     if (!columns.isEmpty()) {
-      throw job.refusal(message.replace("%s", columns.toString()));
+      throw job.refusal(
+          message.replace("%s", columns.stream().map(Field::name).toList().toString()));
     }
   }
 }

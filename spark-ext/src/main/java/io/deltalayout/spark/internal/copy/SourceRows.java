@@ -1,9 +1,9 @@
 package io.deltalayout.spark.internal.copy;
 
+import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.copy.CopyPlan.PlannedFile;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.spark.internal.write.FileRows;
 import java.util.ArrayList;
@@ -36,14 +36,14 @@ final class SourceRows {
   /** Leaves out the columns that Delta's writer computes when they are absent. */
   static Dataset<Row> of(CopyJob job, List<PlannedFile> files) {
     Dataset<Row> rows =
-        FileRows.of(job.source(), files.stream().map(file -> file.source().action()).toList());
+        FileRows.of(job.source, files.stream().map(file -> job.actionOf(file.source())).toList());
     List<Column> columns = new ArrayList<>();
-    for (StructField wanted : job.targetMetadata().schema().fields()) {
-      Optional.ofNullable(job.newPartitionValues().get(wanted.name()))
+    for (StructField wanted : job.txn.metadata().schema().fields()) {
+      Optional.ofNullable(job.newPartitionValues.get(wanted.name()))
           .map(value -> asStored(Plans.column(value), wanted))
           .or(
               () ->
-                  StoredColumns.field(job.source().schema(), wanted.name())
+                  StoredColumns.field(job.source.schema(), wanted.name())
                       .map(had -> converted(job, had, wanted)))
           .or(() -> valueOfMissing(wanted))
           .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
@@ -62,7 +62,7 @@ final class SourceRows {
     // A partition value stays as the log spells it.
     Column column =
         Plans.column(
-            job.targetMetadata().partitionColumns().contains(wanted.name())
+            job.txn.metadata().partitionColumns().contains(wanted.name())
                 ? UnresolvedAttribute.quoted(had.name())
                 : Padding.asSelected(had));
     return convert(column, had.dataType(), wanted.dataType());

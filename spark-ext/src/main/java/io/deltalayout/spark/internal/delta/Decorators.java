@@ -28,15 +28,16 @@ public final class Decorators {
   /** Stock Delta ignores the option, so another value on a table of its own is not meant for us. */
   public static boolean isInOptions(Map<String, String> options) {
     String value = new CaseInsensitiveStringMap(options).get(OPTION);
-    return value != null && ID.matcher(value.strip()).matches();
+    return value != null && isId(value);
   }
 
-  /** The partition that the option names, or else the table as it was named. */
-  public static LayoutTable withOption(LayoutTable table, Map<String, String> options) {
-    String value = new CaseInsensitiveStringMap(options).get(OPTION);
-    if (value == null || !(isInOptions(options) || table.isTimedOrDecorated())) {
-      return table;
-    }
+  public static boolean isId(String option) {
+    return ID.matcher(option.strip()).matches();
+  }
+
+  /** The partition that the option's value names, which may start with {@code $}. */
+  public static LayoutTable ofOption(LayoutTable table, String value) {
+
     LayoutTable partition = decorate(table, value.strip().replaceFirst("^\\$", ""));
     if (table.decorator().isPresent() && !table.decorator().equals(partition.decorator())) {
       throw new LayoutException(
@@ -44,6 +45,14 @@ public final class Decorators {
               .formatted(table.name(), table.decorator().get().id(), value));
     }
     return partition;
+  }
+
+  /** The partition that the option names, or else the table as it was named. */
+  public static LayoutTable withOption(LayoutTable table, Map<String, String> options) {
+    String value = new CaseInsensitiveStringMap(options).get(OPTION);
+    return value != null && (isId(value) || table.isTimedOrDecorated())
+        ? ofOption(table, value)
+        : table;
   }
 
   /** The partition that a catalog name selects, if what precedes its {@code $} is a Delta table. */

@@ -15,20 +15,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.constraints.Constraint;
+import org.apache.spark.sql.delta.constraints.Constraints;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
@@ -36,11 +43,44 @@ import scala.collection.immutable.Seq;
 
 /** Delta's transaction, holding whatever writes through it to the table's {@code layout.} rules. */
 public class LayoutTransaction extends TransactionShim {
-  private static final String ROW_REFUSAL = "[USER_RAISED_EXCEPTION] Cannot write to ";
+
   private static final Logger LOG = LoggerFactory.getLogger(LayoutTransaction.class);
+
+  private final Route route = new Route();
+  private @Nullable Map<String, String> metrics;
 
   protected LayoutTransaction(OptimisticTransaction fresh) {
     super(fresh);
+  }
+
+  public final Route route() {
+    return route;
+  }
+
+  /**
+   * Gives the figures for DESCRIBE HISTORY, in place of those that Delta's own command would count.
+   */
+  public final void showMetrics(Map<String, Long> figures) {
+    metrics =
+        figures.entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, figure -> figure.getValue().toString()));
+  }
+
+  @Override
+  public final scala.collection.immutable.Map<String, String> getMetricsForOperation(
+      DeltaOperations.Operation operation) {
+    return metrics == null ? super.getMetricsForOperation(operation) : Scala.map(metrics);
+  }
+
+  /**
+   * Scala's setter, which is the one place where Delta's own operations can be given more
+   * parameters.
+   */
+  @Override
+  public final void commitInfo_$eq(CommitInfo info) {
+    Map<String, String> parameters = Scala.javaMap(info.operationParameters());
+    parameters.putAll(route.parameters());
+    super.commitInfo_$eq(DeltaShim.withParameters(info, Scala.map(parameters)));
   }
 
   @Override
@@ -51,7 +91,7 @@ public class LayoutTransaction extends TransactionShim {
       if (!(failure instanceof FileAlreadyExistsException)) {
         throw failure;
       }
-      return LandedCommit.of(deltaLog(), version, txnId())
+      return CommitFiles.landed(deltaLog(), version, txnId())
           .orElseGet(() -> ExceptionUtils.rethrow(failure));
     }
   }
@@ -69,27 +109,53 @@ public class LayoutTransaction extends TransactionShim {
         .orElse(deltaLog().dataPath().toString());
   }
 
-  /** Delta's writer would bury our refusal of a row under a message that names no cause. */
   @Override
   public Seq<FileAction> writeFiles(
+      Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
+    return writeAsGiven(rows, options, isOptimize, checks);
+  }
+
+  /** Delta's own writer, whatever a subclass does to other writes. */
+  public final Seq<FileAction> writeAsGiven(
       Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
     return surfacingRefusals(() -> super.writeFiles(rows, options, isOptimize, checks));
   }
 
-  /** Throws the refusal of a row, by us or by a constraint, in place of the job's failure. */
-  protected static <T> T surfacingRefusals(Supplier<T> write) {
+  /**
+   * Throws a refusal, by us or by a constraint, in place of a job's failure that names no cause.
+   */
+  public static <T> T surfacingRefusals(Supplier<T> job) {
     try {
-      return write.get();
+      return job.get();
     } catch (Exception failure) {
-      if (failure.getCause() instanceof SparkRuntimeException raised
-          && String.valueOf(raised.getMessage()).contains(ROW_REFUSAL)) {
-        throw raised;
-      }
-      if (ExceptionUtils.getRootCause(failure) instanceof InvariantViolationException broken) {
-        throw broken;
-      }
-      throw failure;
+      // Spark throws checked exceptions without declaring them.
+      throw ExceptionUtils.getThrowableList(failure).stream()
+          .filter(
+              cause ->
+                  cause instanceof LayoutException || cause instanceof InvariantViolationException)
+          .findFirst()
+          .map(RuntimeException.class::cast)
+          .orElseGet(() -> ExceptionUtils.rethrow(failure));
     }
+  }
+
+  /**
+   * Rows that are ready for a data file: under their stored names, and checked as they are read.
+   */
+  public record CheckedRows(List<Attribute> columns, Supplier<RDD<InternalRow>> run) {}
+
+  /** Does to rows all that Delta's writer would before it encodes them. */
+  public final CheckedRows check(Dataset<Row> rows) {
+    hasWritten_$eq(true);
+    var normalized = normalizeData(deltaLog(), Option.empty(), rows);
+    List<Constraint> constraints = Scala.list(Constraints.getAll(metadata(), rows.sparkSession()));
+    constraints.addAll(Scala.list(normalized._3()));
+    return new CheckedRows(
+        Scala.list(normalized._2()),
+        () ->
+            DeltaShim.checked(
+                    rows.sparkSession(), normalized._1().executedPlan(), Scala.seq(constraints))
+                .execute());
   }
 
   @Override
@@ -103,7 +169,7 @@ public class LayoutTransaction extends TransactionShim {
   }
 
   /** The table as this transaction will leave it. */
-  protected final TableState table() {
+  public final TableState table() {
     return Snapshots.describe(tableName(), deltaLog(), readVersion(), metadata(), protocol());
   }
 

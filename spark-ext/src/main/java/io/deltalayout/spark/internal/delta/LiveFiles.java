@@ -5,6 +5,7 @@ import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionScheme;
+import java.io.IOException;
 import java.net.URI;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -26,7 +27,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -156,15 +156,16 @@ public final class LiveFiles {
         .as(package$.MODULE$.addFileEncoder());
   }
 
-  private static List<FileAction> actions(DeltaLog log, FileStatus commit, Configuration hadoop) {
+  private static List<FileAction> actions(DeltaLog log, FileStatus commit, Configuration hadoop)
+      throws IOException {
     List<FileAction> actions = new ArrayList<>();
-    for (String line : Scala.<String>list(log.store().read(commit, hadoop))) {
-      Action action =
-          line.contains("\"add\"") || line.contains("\"remove\"") ? Action.fromJson(line) : null;
-      if (action instanceof AddFile || action instanceof RemoveFile) {
-        actions.add((FileAction) action);
-      }
-    }
+    CommitFiles.read(
+        log,
+        commit,
+        hadoop,
+        action ->
+            !(action instanceof AddFile || action instanceof RemoveFile)
+                || actions.add((FileAction) action));
     return actions;
   }
 

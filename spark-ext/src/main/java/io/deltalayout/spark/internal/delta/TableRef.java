@@ -19,7 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.delta.DeltaTableUtils;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.types.StructType;
@@ -125,18 +124,18 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
         .toList();
   }
 
-  public OptimisticTransaction startTransaction() {
+  public LayoutTransaction startTransaction() {
     return startTransaction(Option.empty());
   }
 
   /** Delta checks the commit against everything after {@code base}. */
-  public OptimisticTransaction startTransaction(Snapshot base) {
+  public LayoutTransaction startTransaction(Snapshot base) {
     return startTransaction(Option.apply(base));
   }
 
-  private OptimisticTransaction startTransaction(Option<Snapshot> base) {
+  private LayoutTransaction startTransaction(Option<Snapshot> base) {
     Transactions.watchThisThread(spark);
-    return table.startTransaction(base);
+    return (LayoutTransaction) spark.withActive(Scala.thunk(() -> table.startTransaction(base)));
   }
 
   /** Call after a commit that changes rows, so that cached DataFrames see them. */

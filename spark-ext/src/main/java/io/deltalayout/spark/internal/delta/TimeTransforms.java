@@ -26,14 +26,7 @@ public final class TimeTransforms {
       return TimePartitioning.parse(sql.value().toString());
     }
     return PartitionUnit.ofTransform(transform.name())
-        .flatMap(
-            unit ->
-                column(transform)
-                    .map(
-                        name ->
-                            PseudoColumns.isTime(name)
-                                ? TimePartitioning.byIngestion(unit)
-                                : TimePartitioning.byColumn(unit, name)));
+        .flatMap(unit -> column(transform).map(name -> TimePartitioning.of(unit, name)));
   }
 
   /** The one top-level column that a transform reads. */

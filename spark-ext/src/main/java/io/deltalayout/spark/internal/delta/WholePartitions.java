@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
@@ -61,7 +60,7 @@ record WholePartitions(String table, TimePartitioning time, List<Attribute> colu
         bound.dataType().equals(DataTypes.DateType) ? ChronoUnit.DAYS : ChronoUnit.MICROS;
     Instant at = Instant.EPOCH.plus(number.longValue(), step);
     Instant next = at.plus(1, step);
-    return switch (columnFirst ? is.symbol() : mirrored(is.symbol())) {
+    return switch (columnFirst ? is.symbol() : Conditions.mirrored(is.symbol())) {
       case ">=" -> from(at);
       case ">" -> from(next);
       case "<" -> new Not(from(at));
@@ -69,10 +68,6 @@ record WholePartitions(String table, TimePartitioning time, List<Attribute> colu
       case "=" -> new And(from(at), new Not(from(next)));
       default -> node;
     };
-  }
-
-  private static String mirrored(String symbol) {
-    return StringUtils.replaceChars(symbol, "<>", "><");
   }
 
   private boolean isTime(Expression value) {

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -38,8 +39,24 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
  */
 record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex files) {
 
-  /** Empty for any other plan, and for one that would move rows in ways that we do not follow. */
-  static Optional<DmlPlan> of(LogicalPlan plan, DeltaLog table, boolean isReorg) {
+  /** Whether the plan reads files that its statement has picked to replace. */
+  static boolean rewritesFilesOf(DeltaLog table, LogicalPlan plan) {
+    return plan.exists(
+        node ->
+            node instanceof LogicalRelation relation
+                && relation.relation() instanceof HadoopFsRelation parquet
+                && parquet.location() instanceof TahoeBatchFileIndex files
+                && files.deltaLog().isSameLogAs(table));
+  }
+
+  /**
+   * Empty for any other plan, and for one that would move rows in ways that we do not follow.
+   *
+   * @param isOptimize as Delta calls a write that changes no row. We run every compaction of a
+   *     table whose layout is ours, so such a write is a REORG unless it sorts.
+   */
+  static Optional<DmlPlan> of(LogicalPlan plan, DeltaLog table, boolean isOptimize) {
+    boolean isReorg = isOptimize && !plan.exists(RepartitionByExpression.class::isInstance);
     List<LogicalPlan> steps = new ArrayList<>();
     LogicalPlan base = below(plan, steps);
     boolean isMerge = base instanceof Join join && isMergeTarget(join.right());

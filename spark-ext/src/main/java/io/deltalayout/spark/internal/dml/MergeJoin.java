@@ -48,41 +48,48 @@ final class MergeJoin {
   private final Join join;
   private final TouchedFiles files;
   private final List<Attribute> columns = new ArrayList<>();
-  private final RDD<InternalRow> sourceByFile;
+  private final NamedExpression position = Exprs.alias(new MonotonicallyIncreasingID(), POSITION);
 
-  /**
-   * Runs the join.
-   *
-   * @param used the columns that MERGE's clauses read; the source's others come out as NULL
-   */
-  MergeJoin(SparkSession spark, Join join, Set<ExprId> used, TouchedFiles files) {
+  /** The rows of a MERGE, before its clauses. */
+  record Joined(LogicalPlan targetRows, Optional<LogicalPlan> unmatchedSourceRows) {}
+
+  private MergeJoin(SparkSession spark, Join join, TouchedFiles files) {
     this.spark = spark;
     this.join = join;
     this.files = files;
-    NamedExpression position = Exprs.alias(new MonotonicallyIncreasingID(), POSITION);
     columns.add(position.toAttribute().withNullability(true));
     columns.addAll(Scala.list(join.output()));
-    this.sourceByFile = gather(matches(position, used));
+  }
+
+  /**
+   * @param used the columns that MERGE's clauses read; the source's others come out as NULL
+   */
+  static Joined run(SparkSession spark, Join join, Set<ExprId> used, TouchedFiles files) {
+    MergeJoin merge = new MergeJoin(spark, join, files);
+    RDD<InternalRow> sourceByFile = merge.gather(merge.matches(used));
+    return new Joined(merge.targetRows(sourceByFile), merge.unmatchedSourceRows(sourceByFile));
   }
 
   /** Task {@code i} yields file {@code i} with the source rows that match it. */
-  LogicalPlan targetRows() {
+  private LogicalPlan targetRows(RDD<InternalRow> sourceByFile) {
     int width = 1 + join.left().output().size();
     JavaRDD<InternalRow> rows =
         Rdds.java(FileByFile.of(Rdds.of(spark, join.right()), files))
             .zipPartitions(
-                tasks(0, files.count()), (file, matches) -> new JoinedFile(file, matches, width));
+                tasks(sourceByFile, 0, files.count()),
+                (file, matches) -> new JoinedFile(file, matches, width));
     return Rdds.plan(spark, columns, rows.rdd());
   }
 
   /** The source rows that match nothing, if the join keeps them. */
-  Optional<LogicalPlan> unmatchedSourceRows() {
+  private Optional<LogicalPlan> unmatchedSourceRows(RDD<InternalRow> sourceByFile) {
     if (!keepsUnmatchedSource()) {
       return Optional.empty();
     }
     InternalRow noTarget = new GenericInternalRow(join.right().output().size());
     JavaRDD<InternalRow> rows =
-        tasks(files.count(), Integer.MAX_VALUE).map(source -> new JoinedRow(source, noTarget));
+        tasks(sourceByFile, files.count(), Integer.MAX_VALUE)
+            .map(source -> new JoinedRow(source, noTarget));
     return Optional.of(Rdds.plan(spark, columns, rows.rdd()));
   }
 
@@ -91,8 +98,8 @@ final class MergeJoin {
   }
 
   /** The source's rows, each after the position of a target row that it matches, or NULL. */
-  private LogicalPlan matches(NamedExpression position, Set<ExprId> used) {
-    LogicalPlan keys = targetKeys(position);
+  private LogicalPlan matches(Set<ExprId> used) {
+    LogicalPlan keys = targetKeys();
     LogicalPlan matches =
         keepsUnmatchedSource()
             ? on(join.left(), narrowed(keys), LeftOuter$.MODULE$)
@@ -129,7 +136,7 @@ final class MergeJoin {
         .sum();
   }
 
-  private LogicalPlan targetKeys(NamedExpression position) {
+  private LogicalPlan targetKeys() {
     List<NamedExpression> keys = new ArrayList<>(List.of(position));
     Scala.<Attribute>list(join.right().output()).stream()
         .filter(join.references()::contains)
@@ -168,7 +175,7 @@ final class MergeJoin {
     return spark.sparkContext().parallelize(Scala.emptySeq(), tasks, Rdds.ROWS);
   }
 
-  private JavaRDD<InternalRow> tasks(int from, int until) {
+  private static JavaRDD<InternalRow> tasks(RDD<InternalRow> sourceByFile, int from, int until) {
     return Rdds.java(
         PartitionPruningRDD.create(
             sourceByFile,

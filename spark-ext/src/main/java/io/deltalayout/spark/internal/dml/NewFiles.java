@@ -23,7 +23,12 @@ import org.apache.spark.sql.functions;
 import scala.Option;
 
 /** Lays out rows that have no place in an old file, so that each new file is narrow in time. */
-final class NewFiles {
+record NewFiles(
+    Dataset<Row> rows,
+    Volume size,
+    TouchedFiles touched,
+    List<String> partitionColumns,
+    Predicate<List<String>> canShuffleBy) {
   /** Rows take several times their Parquet size in memory, so this makes about 128 MB. */
   private static final long MAX_ROW_BYTES_PER_FILE = 512 * ByteSize.MB;
 
@@ -32,14 +37,8 @@ final class NewFiles {
 
   private static final String TASK = "_layout_task_";
 
-  private final TouchedFiles touched;
-  private final Predicate<List<String>> canShuffleBy;
-  private final List<String> partitionColumns;
-  private final Dataset<Row> rows;
-  private final Size size;
-
   /** Not a record, because Spark may send a task's result with Kryo, which cannot serialize one. */
-  private static final class Size implements Serializable {
+  static final class Volume implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** Leaves out those of the change feed. */
@@ -47,13 +46,13 @@ final class NewFiles {
 
     final long bytes;
 
-    Size(long rows, long bytes) {
+    Volume(long rows, long bytes) {
       this.rows = rows;
       this.bytes = bytes;
     }
 
-    Size plus(Size other) {
-      return new Size(rows + other.rows, bytes + other.bytes);
+    Volume plus(Volume other) {
+      return new Volume(rows + other.rows, bytes + other.bytes);
     }
   }
 
@@ -63,7 +62,7 @@ final class NewFiles {
    *
    * @param canShuffleBy holds for columns whose values a rerun repeats
    */
-  NewFiles(
+  static NewFiles run(
       Dataset<Row> plan,
       TouchedFiles touched,
       List<String> partitionColumns,
@@ -73,20 +72,19 @@ final class NewFiles {
     LogicalPlan shuffled =
         rebalanced(plan, canShuffleBy.test(partitionColumns) ? partitionColumns : List.of());
     org.apache.spark.rdd.RDD<InternalRow> result = Rdds.of(spark, shuffled);
-    this.touched = touched;
-    this.canShuffleBy = canShuffleBy;
-    this.partitionColumns = partitionColumns;
-    this.rows = Plans.dataFrame(spark, Rdds.plan(spark, Scala.list(shuffled.output()), result));
+    Dataset<Row> rows =
+        Plans.dataFrame(spark, Rdds.plan(spark, Scala.list(shuffled.output()), result));
     int changeType =
         hasChangeFeed ? plan.schema().fieldIndex(CDCReader.CDC_TYPE_COLUMN_NAME()) : -1;
-    this.size =
+    Volume size =
         Rdds.java(result)
             .map(
                 row ->
-                    new Size(
+                    new Volume(
                         changeType < 0 || row.isNullAt(changeType) ? 1 : 0,
                         ((UnsafeRow) row).getSizeInBytes()))
-            .fold(new Size(0, 0), Size::plus);
+            .fold(new Volume(0, 0), Volume::plus);
+    return new NewFiles(rows, size, touched, partitionColumns, canShuffleBy);
   }
 
   /** With no key, rows keep to their task. Dealing them out in turn depends on all their values. */

@@ -1,10 +1,16 @@
 package io.deltalayout.spark.internal.dml;
 
+import io.deltalayout.parquet.RowWriter;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Rdds;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.write.Committer;
+import io.deltalayout.spark.internal.write.TableWriter;
+import io.deltalayout.table.PartitionScheme;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,6 +46,7 @@ final class OrderedRewrite {
   private final List<String> partitionColumns;
   private final boolean hasChangeFeed;
   private final boolean isRepeatable;
+  private final TableWriter ours;
   private final Function<Dataset<Row>, List<FileAction>> writer;
 
   OrderedRewrite(
@@ -56,6 +63,7 @@ final class OrderedRewrite {
         CDCReader.isCDCEnabledOnTable(txn.metadata(), spark)
             && !Columns.named(over(plan.base()), List.of(CHANGE_TYPE)).isEmpty();
     this.isRepeatable = Reruns.repeats(over(plan.base()));
+    this.ours = new TableWriter(spark, txn);
     this.writer = writer;
   }
 
@@ -63,7 +71,7 @@ final class OrderedRewrite {
     if (plan.writesOnlyChanges(partitionColumns)) {
       Dataset<Row> changes = dataFrame(over(plan.base()));
       boolean needsShuffle = !partitionColumns.isEmpty() || files.times().isPresent();
-      return needsShuffle ? write(newFiles(changes).asNarrowAsTouched()) : writer.apply(changes);
+      return write(needsShuffle ? newFiles(changes).asNarrowAsTouched() : Optional.of(changes));
     }
     return plan.base() instanceof Join join ? merge(join) : rewrite();
   }
@@ -94,7 +102,7 @@ final class OrderedRewrite {
   }
 
   private List<FileAction> merge(Join join) {
-    MergeJoin joined = new MergeJoin(spark, join, plan.usedColumns(), files);
+    MergeJoin.Joined joined = MergeJoin.run(spark, join, plan.usedColumns(), files);
     LogicalPlan inPlace = plan.over(joined.targetRows(), this::backToFiles);
     List<FileAction> written =
         writeInPlace(
@@ -137,16 +145,16 @@ final class OrderedRewrite {
     Column isChange = hasChangeFeed ? functions.col(CHANGE_TYPE).isNotNull() : functions.lit(false);
     UnaryOperator<Dataset<Row>> data =
         all -> hasChangeFeed ? all.filter(functions.not(isChange)).drop(CHANGE_TYPE) : all;
-    Optional<DirectWriter> direct =
-        isRepeatable || (keepsPartitions && !hasChangeFeed)
-            ? DirectWriter.of(txn, files, data.apply(rows))
-            : Optional.empty();
+    Optional<String> cannotPassTwice =
+        Optional.of("its values may differ when a task runs again")
+            .filter(unused -> !isRepeatable && (!keepsPartitions || hasChangeFeed));
+    boolean isEncoded = !ours.leavesToDelta(cannotPassTwice) && ours.canEncode(data.apply(rows));
 
     List<Column> conditions = new ArrayList<>();
     if (!keepsTimes && isRepeatable) {
       files.times().ifPresent(times -> conditions.add(times.isWithinOwnFile()));
     }
-    if (!keepsPartitions && direct.isPresent()) {
+    if (!keepsPartitions && isEncoded) {
       conditions.add(files.isInOwnPartition());
     }
     Column isStray =
@@ -158,11 +166,9 @@ final class OrderedRewrite {
             ? rows
             : rows.filter(functions.when(isStray, countAndDrop).otherwise(true));
     List<FileAction> written =
-        direct.isPresent()
-            ? direct.get().replace(data.apply(staying))
-            : files.handTagsTo(writer.apply(groupedByFolder(staying)));
+        isEncoded ? successors(data.apply(staying)) : successorsByDelta(staying);
 
-    boolean leftChanges = direct.isPresent() && hasChangeFeed;
+    boolean leftChanges = isEncoded && hasChangeFeed;
     if (strays.value() > 0 || leftChanges) {
       NewFiles rest = newFiles(again.get().filter(leftChanges ? isStray.or(isChange) : isStray));
       if (rest.rowCount() != strays.value()) {
@@ -173,6 +179,27 @@ final class OrderedRewrite {
       written.addAll(write(rest.asNarrowAsTouched()));
     }
     return written;
+  }
+
+  private List<FileAction> successors(Dataset<Row> byFile) {
+    List<FileAction> written = new ArrayList<>();
+    ours.encode(
+            byFile,
+            files.partitions(),
+            grain(),
+            files.tasks(spark.sparkContext().defaultParallelism()))
+        .forEach((file, successor) -> written.add(files.successor(file, successor)));
+    return written;
+  }
+
+  private RowWriter.Grain grain() {
+    return files.areClustered() ? RowWriter.Grain.FINE : RowWriter.Grain.USUAL;
+  }
+
+  private List<FileAction> successorsByDelta(Dataset<Row> byFile) {
+    Map<String, Integer> tasks = new HashMap<>();
+    return files.handTagsTo(
+        txn.numberingTasks(tasks, () -> writer.apply(groupedByFolder(byFile))), tasks);
   }
 
   /** Delta's writer would do this sort itself, but would let go of the order when it spills. */
@@ -192,7 +219,7 @@ final class OrderedRewrite {
 
   private NewFiles newFiles(Dataset<Row> rows) {
     LogicalPlan whole = over(plan.base());
-    return new NewFiles(
+    return NewFiles.run(
         rows, files, partitionColumns, hasChangeFeed, columns -> Reruns.repeats(whole, columns));
   }
 
@@ -201,11 +228,15 @@ final class OrderedRewrite {
       return List.of();
     }
     Dataset<Row> laidOut = rows.get();
-    Optional<DirectWriter> ours =
-        partitionColumns.isEmpty() && !hasChangeFeed
-            ? DirectWriter.of(txn, files, laidOut)
-            : Optional.empty();
-    return ours.map(direct -> direct.add(laidOut)).orElseGet(() -> writer.apply(laidOut));
+    Optional<String> needsFolders =
+        Optional.of(hasChangeFeed ? "it writes the change feed" : "it adds rows to partitions")
+            .filter(unused -> hasChangeFeed || !partitionColumns.isEmpty());
+    if (ours.leavesToDelta(needsFolders) || !ours.canEncode(laidOut)) {
+      return writer.apply(laidOut);
+    }
+    return ours.encode(laidOut, List.of(), grain(), Integer.MAX_VALUE).values().stream()
+        .<FileAction>map(file -> Committer.action(file, PartitionScheme.NONE, true))
+        .toList();
   }
 
   private LogicalPlan over(LogicalPlan rows) {

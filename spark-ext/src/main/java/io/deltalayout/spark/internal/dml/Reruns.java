@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.dml;
 
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.RowRefusal;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.Collections;
 import java.util.HashSet;
@@ -87,8 +88,9 @@ final class Reruns {
   }
 
   private static boolean isBuiltIn(Expression node) {
-    return Stream.of(
-            SPARKS_OWN, "org.apache.spark.sql.catalyst.plans.", "org.apache.spark.sql.delta.")
-        .anyMatch(node.getClass().getName()::startsWith);
+    return node instanceof RowRefusal
+        || Stream.of(
+                SPARKS_OWN, "org.apache.spark.sql.catalyst.plans.", "org.apache.spark.sql.delta.")
+            .anyMatch(node.getClass().getName()::startsWith);
   }
 }

@@ -2,13 +2,14 @@ package io.deltalayout.spark.internal.dml;
 
 import io.deltalayout.cluster.TimeRange;
 import io.deltalayout.spark.internal.catalyst.Plans;
-import io.deltalayout.table.ColumnKind;
+import io.deltalayout.stats.Bounds;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.FileStats;
 import io.deltalayout.table.StatsReader;
 import io.deltalayout.table.TableColumn;
+import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.functions;
@@ -17,8 +18,6 @@ import scala.Option;
 
 /** The range of the time column in each file being rewritten. */
 final class TimeRanges {
-  /** Delta cuts a timestamp's maximum to milliseconds. */
-  private static final long CUT_MICROS = 999;
 
   private final TableColumn time;
   private final long[] first;
@@ -28,30 +27,25 @@ final class TimeRanges {
   /**
    * @param files in the order of their tasks
    */
-  TimeRanges(TableColumn time, List<List<DataFile>> files) {
+  TimeRanges(TableState table, TableColumn time, List<List<DataFile>> files) {
     this.time = time;
-    StatsReader reader = new StatsReader(List.of(time));
-    List<List<FileStats>> stats =
-        files.stream().map(parts -> parts.stream().map(reader::read).toList()).toList();
-    long cut = time.type() == ColumnKind.DATE || time.type() == ColumnKind.INTEGER ? 0 : CUT_MICROS;
+    Function<DataFile, List<Bounds>> reader = Bounds.reader(table, List.of(time));
     List<Optional<TimeRange>> ranges =
-        stats.stream()
+        files.stream()
             .map(
                 parts ->
                     parts.stream()
-                        .flatMap(part -> TimeRange.of(part.columns().get(0)).stream())
+                        .flatMap(part -> TimeRange.of(reader.apply(part).get(0)).stream())
                         .reduce(TimeRange::span))
             .toList();
     first = ranges.stream().mapToLong(r -> r.map(TimeRange::min).orElse(Long.MIN_VALUE)).toArray();
-    last =
-        ranges.stream()
-            .mapToLong(r -> r.map(known -> known.max() + cut).orElse(Long.MAX_VALUE))
-            .toArray();
+    last = ranges.stream().mapToLong(r -> r.map(TimeRange::max).orElse(Long.MAX_VALUE)).toArray();
     meanRows =
         (long)
-            stats.stream()
+            files.stream()
                 .mapToLong(
-                    parts -> parts.stream().flatMapToLong(part -> part.rows().stream()).sum())
+                    parts ->
+                        parts.stream().flatMapToLong(part -> StatsReader.rows(part).stream()).sum())
                 .filter(rows -> rows > 0)
                 .average()
                 .orElse(Long.MAX_VALUE);

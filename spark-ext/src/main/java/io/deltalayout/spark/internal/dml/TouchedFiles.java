@@ -3,11 +3,12 @@ package io.deltalayout.spark.internal.dml;
 import io.deltalayout.cluster.FileTags;
 import io.deltalayout.cluster.Successors;
 import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.delta.PendingTable;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.Snapshots;
-import io.deltalayout.spark.internal.write.DataFolder;
+import io.deltalayout.spark.internal.write.Committer;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
@@ -21,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
@@ -31,7 +30,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.delta.DeltaColumnMapping;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -40,6 +38,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
@@ -49,9 +48,6 @@ import scala.Option;
 final class TouchedFiles {
   /** The time column is detected from about this many of the table's files. */
   private static final int SAMPLE_FILES = 1000;
-
-  /** Spark names each file after the task that wrote it. */
-  private static final Pattern TASK_IN_NAME = Pattern.compile("part-(\\d+)-[^/]*$");
 
   /** Keeps a task's own cost to a few percent of its work. */
   private static final long BYTES_PER_TASK = 32 * ByteSize.MB;
@@ -68,9 +64,9 @@ final class TouchedFiles {
   private Optional<TimeRanges> times = Optional.empty();
   private boolean hasReadTimes;
 
-  TouchedFiles(SparkSession spark, OptimisticTransaction txn, TahoeBatchFileIndex index) {
+  TouchedFiles(SparkSession spark, LayoutTransaction txn, TahoeBatchFileIndex index) {
     this.snapshot = txn.snapshot();
-    this.newSchema = PendingTable.describe("the table", txn).schema();
+    this.newSchema = txn.table().schema();
     this.table = Snapshots.describe("the table", snapshot);
     this.zone = Snapshots.sessionZone(spark);
     this.index = index;
@@ -101,23 +97,25 @@ final class TouchedFiles {
     return all().anyMatch(Successors::isClustered);
   }
 
-  TableState table() {
-    return table;
+  /** Of each file, as the log spells them. */
+  List<List<@Nullable String>> partitions() {
+    return files.stream()
+        .map(file -> table.partitioning().inOrder(Scala.javaMap(partitionValues(file))))
+        .toList();
   }
 
-  DataFolder folderOf(int file) {
-    return DataFolder.beside(table.location(), files.get(file).get(0).path());
+  /** How many tasks should share the files. */
+  int tasks(int cores) {
+    return (int)
+        Math.min(count(), Math.max(bytes() / BYTES_PER_TASK, (long) TASKS_PER_CORE * cores));
   }
 
   /** Runs several files' partitions in one task, one after the other. */
   <T> RDD<T> inFewerTasks(RDD<T> byFile) {
 
-    long tasks =
-        Math.max(
-            bytes() / BYTES_PER_TASK,
-            (long) TASKS_PER_CORE * byFile.sparkContext().defaultParallelism());
+    int tasks = tasks(byFile.sparkContext().defaultParallelism());
     return tasks < byFile.getNumPartitions()
-        ? byFile.coalesce((int) tasks, false, Option.empty(), null)
+        ? byFile.coalesce(tasks, false, Option.empty(), null)
         : byFile;
   }
 
@@ -152,10 +150,10 @@ final class TouchedFiles {
     return Objects.requireNonNull(actions.get(file.get(0).path())).partitionValues();
   }
 
-  /** The action for what was written in place of file {@code file}, with its partition and tags. */
-  AddFile successor(int file, DataFolder.Output written) {
-    return written.added(
-        partitionValues(files.get(file)), FileTags.inherited(files.get(file)), true);
+  /** The action for what was written in place of file {@code file}, with its tags. */
+  AddFile successor(int file, WrittenFile written) {
+    return Committer.action(
+        written.withTags(FileTags.inherited(files.get(file))), table.partitioning(), true);
   }
 
   List<String> locations(int file) {
@@ -202,25 +200,25 @@ final class TouchedFiles {
     Optional<TableColumn> time = TimeColumn.of(table, List.copyOf(known.values()));
     // The statistics of a column that a MERGE widens are in another unit than its new values.
     return time.filter(newSchema.columns()::contains)
-        .map(column -> new TimeRanges(column, withStats));
+        .map(column -> new TimeRanges(table, column, withStats));
   }
 
   /**
    * Gives the file that task {@code i} wrote the tags of file {@code i}, so that OPTIMIZE knows its
    * place in ingestion order and does not cluster it again.
    */
-  List<FileAction> handTagsTo(List<FileAction> written) {
+  List<FileAction> handTagsTo(List<FileAction> written, Map<String, Integer> taskByPath) {
     return written.stream()
-        .map(action -> action instanceof AddFile file ? withInheritedTags(file) : action)
+        .map(
+            action ->
+                action instanceof AddFile file
+                    ? withInheritedTags(file, Objects.requireNonNull(taskByPath.get(file.path())))
+                    : action)
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  private FileAction withInheritedTags(AddFile file) {
-    Matcher task = TASK_IN_NAME.matcher(file.path());
-    if (!task.find()) {
-      return file;
-    }
-    List<DataFile> source = files.get(Integer.parseInt(task.group(1)));
+  private FileAction withInheritedTags(AddFile file, int task) {
+    List<DataFile> source = files.get(task);
     if (!source.get(0).partition().equals(describe(file).partition())) {
       return file;
     }

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.inspect;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.CommitFiles;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
@@ -29,14 +30,11 @@ import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.SerializableFileStatus;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.Action;
-import org.apache.spark.sql.delta.actions.Action$;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
-import org.apache.spark.sql.delta.storage.ClosableIterator;
 import org.apache.spark.sql.delta.util.DeltaFileOperations;
 import scala.Function1;
 import scala.Tuple2;
@@ -85,7 +83,7 @@ public final class StorageSets {
   }
 
   private void listFolder() {
-    Seq<String> partitionColumns = Scala.seq(physicalPartitionColumns());
+    Seq<String> partitionColumns = Scala.seq(partitioning.physicalNames());
     Function1<String, Object> isHidden =
         name ->
             name.equals("_change_data")
@@ -135,26 +133,25 @@ public final class StorageSets {
   private record Changes(StorageSet.Commit commit, List<Added> added, List<RemoveFile> removed) {}
 
   private Changes read(long version, FileStatus file) throws IOException {
-    Optional<CommitInfo> info = Optional.empty();
+    List<CommitInfo> infos = new ArrayList<>();
     List<Added> added = new ArrayList<>();
     List<RemoveFile> removed = new ArrayList<>();
-    try (ClosableIterator<String> lines = log.store().readAsIterator(file, hadoop)) {
-      while (lines.hasNext()) {
-        String line = lines.next();
-        Action action = line.isBlank() ? null : Action$.MODULE$.fromJson(line);
-        if (action instanceof AddFile add) {
-          added.add(new Added(add.path(), partitionId(add)));
-        } else if (action instanceof RemoveFile remove) {
-          removed.add(remove);
-        } else if (action instanceof CommitInfo first && info.isEmpty()) {
-          info = Optional.of(first);
-        }
-      }
-    }
-    long millis =
-        info.flatMap(commit -> Scala.optional(commit.inCommitTimestamp()))
-            .map(time -> ((Number) time).longValue())
-            .orElse(file.getModificationTime());
+    CommitFiles.read(
+        log,
+        file,
+        hadoop,
+        action -> {
+          if (action instanceof AddFile add) {
+            added.add(new Added(add.path(), partitionId(add)));
+          } else if (action instanceof RemoveFile remove) {
+            removed.add(remove);
+          } else if (action instanceof CommitInfo info) {
+            infos.add(info);
+          }
+          return true;
+        });
+    Optional<CommitInfo> info = infos.stream().findFirst();
+    long millis = CommitFiles.committedAtMillis(info, file);
     return new Changes(
         new StorageSet.Commit(
             version, Instant.ofEpochMilli(millis), info.map(CommitInfo::operation)),
@@ -205,16 +202,12 @@ public final class StorageSets {
         values,
         unused -> {
           try {
-            return values.keySet().equals(Set.copyOf(physicalPartitionColumns()))
+            return values.keySet().equals(Set.copyOf(partitioning.physicalNames()))
                 ? partitioning.idOf(partitioning.partitionOf(values, zone))
                 : Optional.empty();
           } catch (DateTimeException | NumberFormatException strangeFolder) {
             return Optional.empty();
           }
         });
-  }
-
-  private List<String> physicalPartitionColumns() {
-    return partitioning.columns().stream().map(column -> column.physicalPath().get(0)).toList();
   }
 }

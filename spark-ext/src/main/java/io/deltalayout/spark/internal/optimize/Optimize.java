@@ -8,30 +8,46 @@ import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.cluster.TimeColumn;
+import io.deltalayout.parquet.WrittenFile;
+import io.deltalayout.plan.FileTask;
+import io.deltalayout.plan.Runs;
+import io.deltalayout.plan.optimize.OptimizePlanner;
 import io.deltalayout.plan.optimize.StockZOrder;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.write.Committer;
+import io.deltalayout.spark.internal.write.DeltaWriter;
+import io.deltalayout.spark.internal.write.TableWriter;
 import io.deltalayout.spark.internal.write.WriteRules;
+import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.VersionChecksum;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** One run of OPTIMIZE, planned against a snapshot. Nothing changes until {@link #run}. */
 public final class Optimize {
@@ -54,36 +70,53 @@ public final class Optimize {
   private final FileSizes sizes;
   private final long budgetBytes;
   private final ZOrderHistory history;
-  private final RewritePlan wholePlan;
+  private @Nullable RewritePlan wholePlan;
 
-  private Optimize(TableRef table, OptimizeRequest request) {
+  private Optimize(
+      TableRef table,
+      OptimizeRequest request,
+      Snapshot snapshot,
+      Selection selection,
+      List<LiveFile> files,
+      FileSizes sizes,
+      ZOrderHistory history) {
     this.table = table;
     this.request = request;
-    settings = new OptimizeSettings(table.spark());
-    snapshot = table.snapshot();
-    info = table.describe(snapshot);
-    selection = Selection.of(table, snapshot, request.where());
-    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
-    listed = files.stream().map(LiveFile::file).toList();
-    selected = selection.narrow(snapshot, files);
-    sizes = settings.fileSizes(info, listed, this::tableBytes, request.targetBytes());
-    budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
-    history = new ZOrderHistory(snapshot);
-    wholePlan = plan(listed, selected.stream().map(LiveFile::file).toList(), request.effort());
+    this.settings = new OptimizeSettings(table.spark());
+    this.snapshot = snapshot;
+    this.info = table.describe(snapshot);
+    this.selection = selection;
+    this.listed = LiveFile.files(files);
+    this.selected = selection.narrow(info, snapshot.schema(), files);
+    this.sizes = sizes;
+    this.budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
+    this.history = history;
   }
 
-  /** Reads the log and plans, for any table. Only {@link #run} needs the table to be ours. */
+  /** Reads the log, for any table. Only {@link #run} needs the table to be ours. */
   public static Optimize prepare(TableRef table, OptimizeRequest request) {
-    return new Optimize(table, request);
+    return prepare(table, request, ZOrderHistory::new);
+  }
+
+  private static Optimize prepare(
+      TableRef table, OptimizeRequest request, Function<Snapshot, ZOrderHistory> history) {
+    Snapshot snapshot = table.snapshot();
+    Selection selection = Selection.of(table, snapshot, request.where());
+    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
+    List<DataFile> listed = LiveFile.files(files);
+    LongSupplier tableBytes =
+        () -> selection.onPartitions().isEmpty() ? DataFile.bytes(listed) : bytesOf(snapshot);
+    FileSizes sizes =
+        new OptimizeSettings(table.spark())
+            .fileSizes(table.describe(snapshot), listed, tableBytes, request.targetBytes());
+    return new Optimize(table, request, snapshot, selection, files, sizes, history.apply(snapshot));
   }
 
   /** Without a checksum, Delta goes through the whole log for this. */
-  private long tableBytes() {
-    return selection.onPartitions().isEmpty()
-        ? listed.stream().mapToLong(DataFile::bytes).sum()
-        : Scala.optional(snapshot.checksumOpt())
-            .map(VersionChecksum::tableSizeBytes)
-            .orElseGet(snapshot::sizeInBytes);
+  private static long bytesOf(Snapshot snapshot) {
+    return Scala.optional(snapshot.checksumOpt())
+        .map(VersionChecksum::tableSizeBytes)
+        .orElseGet(snapshot::sizeInBytes);
   }
 
   private RewritePlan plan(List<DataFile> evidence, List<DataFile> files, Effort effort) {
@@ -128,7 +161,7 @@ public final class Optimize {
   }
 
   List<TableColumn> columnsWithStats() {
-    return WriteRules.columnsWithStats(snapshot, info);
+    return WriteRules.columnsWithStats(snapshot.metadata(), info);
   }
 
   public TableState table() {
@@ -137,22 +170,20 @@ public final class Optimize {
 
   /** The files that the request selects. */
   public List<DataFile> files() {
-    return selected.stream().map(LiveFile::file).toList();
+    return LiveFile.files(selected);
   }
 
   /** What the first pass would rewrite with no budget. */
   public RewritePlan wholePlan() {
+    if (wholePlan == null) {
+      wholePlan = plan(listed, files(), request.effort());
+    }
     return wholePlan;
   }
 
   /** What the first pass would rewrite within the budget. */
   public RewritePlan plan() {
-    return wholePlan.within(budgetBytes);
-  }
-
-  /** The share of the selected bytes that a run with no budget would leave alone. */
-  public double clusteringRatio() {
-    return wholePlan.clusteringRatio();
+    return wholePlan().within(budgetBytes);
   }
 
   /** Refuses a table whose layout is Delta's to keep. */
@@ -178,14 +209,17 @@ public final class Optimize {
       }
       // From the log again, because a commit gives its files their row ids.
       pass =
-          prepare(table, request.withEffort(effort).withBudget(budgetBytes - total.removedBytes()));
+          prepare(
+              table,
+              request.withEffort(effort).withBudget(budgetBytes - total.removedBytes()),
+              unused -> history);
     }
   }
 
   private boolean leavesWork(OptimizeOutcome outcome, Effort effort) {
     if (outcome.commits() == 0
         || outcome.yieldedGroups() > 0
-        || wholePlan.inputBytes() > budgetBytes) {
+        || wholePlan().inputBytes() > budgetBytes) {
       return false;
     }
     Set<String> removed =
@@ -206,10 +240,14 @@ public final class Optimize {
     if (plan.groups().isEmpty()) {
       return outcome;
     }
-    BatchRewriter rewriter = new BatchRewriter(table, snapshot, plan.goal(), selected);
-    Committer committer = new Committer(table, snapshot, selection, plan.goal(), request.auto());
+    Committer committer = new Committer(table, snapshot, selection.onPartitions());
+    Function<DataFile, LiveFile> live = LiveFile.index(selected);
     List<List<RewriteGroup>> batches =
-        batches(plan.groups(), settings.batchBytes(sizes.targetBytes()));
+        Runs.of(
+            plan.groups(),
+            RewriteGroup::bytes,
+            settings.batchBytes(sizes.targetBytes()),
+            Integer.MAX_VALUE);
     SparkContext context = table.spark().sparkContext();
     String callersDescription = context.getLocalProperty(JOB_DESCRIPTION);
     try {
@@ -222,7 +260,7 @@ public final class Optimize {
                     batches.size(),
                     ByteSize.format(outcome.removedBytes()),
                     ByteSize.format(plan.inputBytes())));
-        outcome = outcome.plus(committer.commit(rewriter.rewrite(batches.get(i))));
+        outcome = outcome.plus(runBatch(batches.get(i), plan.goal(), live, committer));
       }
       return outcome;
     } finally {
@@ -230,17 +268,56 @@ public final class Optimize {
     }
   }
 
-  private static List<List<RewriteGroup>> batches(List<RewriteGroup> groups, long batchBytes) {
-    List<List<RewriteGroup>> batches = new ArrayList<>();
-    long bytes = 0;
-    for (RewriteGroup group : groups) {
-      if (batches.isEmpty() || bytes + group.bytes() > batchBytes) {
-        batches.add(new ArrayList<>());
-        bytes = 0;
-      }
-      batches.get(batches.size() - 1).add(group);
-      bytes += group.bytes();
-    }
-    return batches;
+  private OptimizeOutcome runBatch(
+      List<RewriteGroup> groups,
+      Goal goal,
+      Function<DataFile, LiveFile> live,
+      Committer committer) {
+    SparkSession spark = table.spark();
+    LayoutTransaction writing = table.startTransaction(snapshot);
+    Function<RewriteGroup, List<@Nullable String>> partitionOf =
+        group -> live.apply(group.files().get(0)).partitionValues(info.partitioning());
+    List<FileTask> tasks =
+        groups.stream()
+            .map(group -> OptimizePlanner.task(info, goal, group, partitionOf.apply(group)))
+            .toList();
+    Map<FileTask, List<WrittenFile>> done = new TableWriter(spark, writing).run(tasks, live);
+    ShuffledOrder shuffled =
+        new ShuffledOrder(
+            spark,
+            snapshot,
+            goal,
+            new DeltaWriter(spark, writing, "Cannot optimize %s: ".formatted(info.name())));
+    List<Committer.Replacement> batch =
+        Parallel.map(
+            IntStream.range(0, groups.size()).boxed().toList(),
+            i -> {
+              RewriteGroup group = groups.get(i);
+              List<LiveFile> inputs = group.files().stream().map(live).toList();
+              List<WrittenFile> written =
+                  Optional.ofNullable(done.get(tasks.get(i)))
+                      .orElseGet(() -> shuffled.rewrite(group, inputs, partitionOf.apply(group)));
+              return Committer.Replacement.of(
+                  inputs,
+                  written,
+                  group.outputTags(goal),
+                  info.partitioning(),
+                  Snapshots.sessionZone(spark));
+            });
+    List<Committer.Replacement> committed =
+        committer.rearrangeOrYield(
+            batch,
+            (txn, valid) -> {
+              writing.route().addTo(txn.route());
+              txn.showMetrics(new OptimizeOutcome(valid, 1, 0).metrics());
+              return new DeltaOperations.Optimize(
+                  Scala.seq(selection.all()),
+                  Scala.seq(goal.zorderBy().stream().map(TableColumn::name).toList()),
+                  request.auto(),
+                  Option.empty(),
+                  goal.effort() == Effort.FULL);
+            });
+    return new OptimizeOutcome(
+        committed, committed.isEmpty() ? 0 : 1, batch.size() - committed.size());
   }
 }

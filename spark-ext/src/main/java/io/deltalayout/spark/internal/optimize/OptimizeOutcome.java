@@ -1,8 +1,12 @@
 package io.deltalayout.spark.internal.optimize;
 
 import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.spark.internal.write.Committer;
+import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.DataFile;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
@@ -12,7 +16,8 @@ import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
  *
  * @param yieldedGroups how many groups were given up because another writer changed their files
  */
-public record OptimizeOutcome(List<Rewrite> rewrites, int commits, int yieldedGroups) {
+public record OptimizeOutcome(
+    List<Committer.Replacement> rewrites, int commits, int yieldedGroups) {
   static final OptimizeOutcome NOTHING = new OptimizeOutcome(List.of(), 0, 0);
 
   public OptimizeOutcome {
@@ -35,15 +40,15 @@ public record OptimizeOutcome(List<Rewrite> rewrites, int commits, int yieldedGr
   }
 
   public long removedBytes() {
-    return removed().stream().mapToLong(DataFile::bytes).sum();
+    return DataFile.bytes(removed());
   }
 
   public long addedBytes() {
-    return added().stream().mapToLong(DataFile::bytes).sum();
+    return DataFile.bytes(added());
   }
 
   /** How many of the removed files went this way. */
-  public long filesBy(Rewrite.Method method) {
+  public long filesBy(WriteMethod method) {
     return rewrites.stream()
         .filter(r -> r.method() == method)
         .mapToLong(r -> r.removed().size())
@@ -56,5 +61,26 @@ public record OptimizeOutcome(List<Rewrite> rewrites, int commits, int yieldedGr
         .map(file -> file.action().deletionVector())
         .filter(Objects::nonNull)
         .toList();
+  }
+
+  /** Those of Delta's OPTIMIZE in the table's history, and a count for each way of rewriting. */
+  Map<String, Long> metrics() {
+    Map<String, Long> metrics = new HashMap<>();
+    long[] sizes = added().stream().mapToLong(DataFile::bytes).sorted().toArray();
+    List<String> quartiles = List.of("min", "p25", "p50", "p75", "max");
+    for (int i = 0; i < quartiles.size(); i++) {
+      metrics.put(
+          quartiles.get(i) + "FileSize",
+          sizes.length == 0 ? 0 : sizes[Math.min(sizes.length * i / 4, sizes.length - 1)]);
+    }
+    metrics.put("numAddedFiles", (long) sizes.length);
+    metrics.put("numRemovedFiles", (long) removed().size());
+    metrics.put("numAddedBytes", addedBytes());
+    metrics.put("numRemovedBytes", removedBytes());
+    metrics.put("numDeletionVectorsRemoved", (long) removedDeletionVectors().size());
+    metrics.put("numFilesStitched", filesBy(WriteMethod.STITCH));
+    metrics.put("numFilesReordered", filesBy(WriteMethod.REORDER));
+    metrics.put("numFilesRewritten", filesBy(WriteMethod.DELTA_WRITER));
+    return metrics;
   }
 }

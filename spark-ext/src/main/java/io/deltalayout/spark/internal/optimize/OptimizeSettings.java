@@ -16,22 +16,19 @@ import org.apache.spark.sql.SparkSession;
 /** The session's settings for OPTIMIZE: ours, and those of Delta's that we honour. */
 public record OptimizeSettings(SparkSession spark) {
   private static final String BUDGET = "spark.deltalayout.optimize.budget";
-  private static final String TASK_MEMORY = "spark.deltalayout.optimize.taskMemory";
+
   private static final String DELTA = "spark.databricks.delta.optimize.";
 
   /** Whether OPTIMIZE on this table is ours rather than Delta's. */
   public boolean appliesTo(TableState table) {
     // Delta refuses to maintain a table whose commits a catalog owns.
-    return Clustering.appliesTo(table, spark.conf().get(Clustering.ENABLED_SETTING, "true"))
+    return Clustering.obstacle(table, spark.conf().get(Clustering.ENABLED_SETTING, "true"))
+            .isEmpty()
         && table.features().stream().noneMatch(feature -> feature.startsWith("catalog"));
   }
 
   long budgetBytes() {
     return Settings.size(spark, BUDGET).orElse(Long.MAX_VALUE);
-  }
-
-  public long taskMemoryBytes() {
-    return Settings.size(spark, TASK_MEMORY).orElse(Long.MAX_VALUE);
   }
 
   /** Each commit costs about a second, and each batch ends by waiting for its slowest task. */

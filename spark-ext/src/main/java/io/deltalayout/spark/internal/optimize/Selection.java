@@ -4,9 +4,13 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Conditions;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.stats.Condition;
+import io.deltalayout.stats.Proof;
+import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.util.ArrayList;
@@ -14,13 +18,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * What a decorator and WHERE select.
@@ -67,26 +71,18 @@ public record Selection(List<Expression> onPartitions, List<Expression> onTime) 
         .collect(Collectors.toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));
   }
 
-  private static Expression fold(Expression node) {
-    return node.foldable() ? new Literal(node.eval(null), node.dataType()) : node;
-  }
-
   public List<Expression> all() {
     return Stream.concat(onPartitions.stream(), onTime.stream()).toList();
   }
 
   /** Of the files of the selected partitions, those in the selected time. */
-  List<LiveFile> narrow(Snapshot snapshot, List<LiveFile> files) {
-    if (onTime.isEmpty()) {
-      return files;
-    }
-    // Delta compares statistics with literals only.
-    List<Expression> folded =
-        all().stream().map(filter -> filter.transformDown(Scala.total(Selection::fold))).toList();
-    Set<String> paths =
-        Scala.<AddFile>list(snapshot.filesForScan(Scala.seq(folded), false).files()).stream()
-            .map(AddFile::path)
-            .collect(Collectors.toSet());
-    return files.stream().filter(file -> paths.contains(file.action().path())).toList();
+  List<LiveFile> narrow(TableState table, StructType schema, List<LiveFile> files) {
+    Function<DataFile, Proof.Verdict> proof =
+        Proof.of(
+            new Condition.AllOf(onTime.stream().map(new Conditions(table, schema)::of).toList()),
+            table);
+    return onTime.isEmpty()
+        ? files
+        : files.stream().filter(file -> proof.apply(file.file()) != Proof.Verdict.NO_ROW).toList();
   }
 }

@@ -1,8 +1,8 @@
 package io.deltalayout.spark.internal.optimize;
 
 import io.deltalayout.cluster.FileTags;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.DataFile;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class StockResult {
   private StockResult() {}
 
-  public static Row of(
-      StructType schema, Optimize run, OptimizeOutcome outcome, Instant start, int parallelism) {
+  static Row ofRunning(TableRef table, OptimizeRequest request, StructType schema) {
+    long start = System.currentTimeMillis();
+    Optimize run = Optimize.prepare(table, request);
+    OptimizeOutcome outcome = run.run();
     List<DeletionVectorDescriptor> vectors = outcome.removedDeletionVectors();
     Set<DataFile> removed = new HashSet<>(outcome.removed());
     boolean zorder = run.plan().goal().isZOrder();
@@ -42,9 +44,9 @@ public final class StockResult {
     metrics.put(
         "totalFilesSkipped", run.files().stream().filter(f -> !removed.contains(f)).count());
     metrics.put("preserveInsertionOrder", !zorder);
-    metrics.put("startTimeMs", start.toEpochMilli());
+    metrics.put("startTimeMs", start);
     metrics.put("endTimeMs", System.currentTimeMillis());
-    metrics.put("totalClusterParallelism", parallelism);
+    metrics.put("totalClusterParallelism", table.spark().sparkContext().defaultParallelism());
     metrics.put("numTableColumns", run.table().schema().columns().size());
     metrics.put("numTableColumnsWithStats", run.columnsWithStats().size());
     if (!vectors.isEmpty()) {

@@ -5,19 +5,16 @@ import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.TableRef;
-import io.deltalayout.spark.internal.sql.Statement;
 import io.deltalayout.spark.internal.sql.StatementPlan;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.TableState;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.commands.OptimizeTableCommand;
 
 /** Runs our OPTIMIZE in place of Delta's, which SQL and {@code DeltaTable.optimize()} both plan. */
@@ -44,7 +41,10 @@ public final class TakeOverOptimize extends Rule<LogicalPlan> {
     OptimizeRequest request = request(spark, command);
     if (new OptimizeSettings(spark).appliesTo(info)
         && request.zorderBy().stream().noneMatch(path -> isNested(info, path))) {
-      return new StatementPlan(new OptimizeStatement(table, request, command.schema()));
+      return new StatementPlan(
+          "Optimize",
+          command.schema(),
+          unused -> List.of(StockResult.ofRunning(table, request, command.schema())));
     }
     if (table.decorator().isEmpty() && info.partitioning().time().isEmpty()) {
       return command;
@@ -64,21 +64,7 @@ public final class TakeOverOptimize extends Rule<LogicalPlan> {
         .anyMatch(start -> String.join(".", start).equalsIgnoreCase(String.join(".", path)));
   }
 
-  /** The dry run of a plan that is not yet analyzed, if it is an OPTIMIZE. */
-  public static Optional<Statement> dryRun(LogicalPlan parsed) {
-    if (!(parsed instanceof OptimizeTableCommand command)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new OptimizeDryRun(
-            spark -> {
-              DeltaTableV2 table =
-                  DeltaTableV2.extractFrom(Plans.analyze(spark, command.child()), "OPTIMIZE");
-              return Optimize.prepare(TableRef.of(spark, table), request(spark, command));
-            }));
-  }
-
-  private static OptimizeRequest request(SparkSession spark, OptimizeTableCommand command) {
+  static OptimizeRequest request(SparkSession spark, OptimizeTableCommand command) {
     OptimizeRequest request =
         OptimizeRequest.DEFAULT
             .withEffort(command.optimizeContext().isFull() ? Effort.FULL : Effort.NORMAL)

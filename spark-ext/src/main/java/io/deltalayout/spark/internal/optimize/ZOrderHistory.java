@@ -1,10 +1,12 @@
 package io.deltalayout.spark.internal.optimize;
 
 import io.deltalayout.plan.optimize.StockZOrder;
+import io.deltalayout.spark.internal.delta.CommitFiles;
 import io.deltalayout.storage.Parallel;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,14 +16,11 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.CommitInfo;
-import org.apache.spark.sql.delta.storage.ClosableIterator;
-import org.apache.spark.sql.delta.util.FileNames;
 
 /** Reads a log backwards, no further than asked, for the files that Z-orders wrote. */
 final class ZOrderHistory implements LongFunction<StockZOrder.Traces> {
@@ -63,39 +62,37 @@ final class ZOrderHistory implements LongFunction<StockZOrder.Traces> {
   }
 
   private Optional<Entry> read(long version, Configuration hadoop) throws IOException {
-    Path path = FileNames.unsafeDeltaFile(log.logPath(), version);
     try {
-      FileStatus commit = path.getFileSystem(hadoop).getFileStatus(path);
-      try (ClosableIterator<String> lines = log.store().readAsIterator(commit, hadoop)) {
-        // Stock Delta starts each commit with what it is.
-        boolean isZOrder = lines.hasNext() && isZOrder(lines.next());
-        List<AddFile> added = new ArrayList<>();
-        while (isZOrder && lines.hasNext()) {
-          String line = lines.next();
-          if (!line.isBlank() && Action.fromJson(line) instanceof AddFile file) {
-            added.add(file);
-          }
-        }
-        // Stock does not sort within a file, so a partition's only one has no order to lose.
-        return Optional.of(
-            new Entry(
-                commit.getModificationTime(),
-                added.stream()
-                    .collect(Collectors.groupingBy(AddFile::partitionValues))
-                    .values()
-                    .stream()
-                    .filter(partition -> partition.size() > 1)
-                    .flatMap(List::stream)
-                    .toList()));
-      }
+      FileStatus commit = CommitFiles.status(log, version, hadoop);
+      List<Action> actions = new ArrayList<>();
+      // Stock Delta starts each commit with what it is.
+      CommitFiles.read(
+          log,
+          commit,
+          hadoop,
+          action -> (!actions.isEmpty() || isZOrder(action)) && actions.add(action));
+      Collection<List<AddFile>> partitions =
+          actions.stream()
+              .filter(AddFile.class::isInstance)
+              .map(AddFile.class::cast)
+              .collect(Collectors.groupingBy(AddFile::partitionValues))
+              .values();
+      // Stock does not sort within a file, so a partition's only one has no order to lose.
+      return Optional.of(
+          new Entry(
+              commit.getModificationTime(),
+              partitions.stream()
+                  .filter(added -> added.size() > 1)
+                  .flatMap(List::stream)
+                  .toList()));
     } catch (FileNotFoundException cleanedUp) {
       return Optional.empty();
     }
   }
 
-  private static boolean isZOrder(String firstLine) {
-    return firstLine.contains("\"zOrderBy\"")
-        && Action.fromJson(firstLine) instanceof CommitInfo info
+  private static boolean isZOrder(Action first) {
+    return first instanceof CommitInfo info
+        && info.operationParameters() != null
         && info.operationParameters().get("zOrderBy").exists(columns -> !columns.equals("[]"));
   }
 }

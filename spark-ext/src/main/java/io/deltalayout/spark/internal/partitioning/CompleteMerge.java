@@ -1,16 +1,15 @@
 package io.deltalayout.spark.internal.partitioning;
 
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
@@ -117,15 +116,10 @@ final class CompleteMerge {
             target.table(),
             visible,
             field ->
-                CaseClasses.copy(
+                DeltaShim.assignment(
                     like,
-                    Map.of(
-                        "targetColNameParts",
-                        Scala.seq(List.of(field.name())),
-                        "expr",
-                        values.get(target.table().storedColumns().indexOf(field.name())),
-                        "targetColNameResolved",
-                        true)));
+                    Scala.seq(List.of(field.name())),
+                    values.get(target.table().storedColumns().indexOf(field.name()))));
     return rewritten.makeCopy(
         new Object[] {((DeltaMergeIntoClause) rewritten).condition(), Scala.seq(all)});
   }

@@ -1,18 +1,15 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.WriteShim;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.spark.internal.delta.TimeTransforms;
-import io.deltalayout.table.ColumnKind;
-import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.PartitionUnit;
-import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,10 +22,8 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
@@ -45,7 +40,6 @@ import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -110,7 +104,8 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     return carried.withNewChildren(
         Scala.seq(
             List.of(
-                name, stamped(name.identifier().name(), time.get(), asSelect.query(), options))));
+                name,
+                stamped(spark, name.identifier().name(), time.get(), asSelect.query(), options))));
   }
 
   /** The time partitioning that the option {@code partitionBy} asks for. */
@@ -163,8 +158,13 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
         && StoredColumns.field(create.tableSchema(), TimePartitioning.PARTITION_DATE).isPresent();
   }
 
-  private LogicalPlan stamped(
-      String table, TimePartitioning time, LogicalPlan query, Map<String, String> options) {
+  /** The rows for a table that is yet to be created. */
+  static LogicalPlan stamped(
+      SparkSession spark,
+      String table,
+      TimePartitioning time,
+      LogicalPlan query,
+      Map<String, String> options) {
     String timeFrom = new CaseInsensitiveStringMap(options).get(WrittenRows.TIME_FROM);
     StructType visible =
         new StructType(
@@ -175,19 +175,8 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
                             && !field.name().equalsIgnoreCase(timeFrom))
                 .toArray(StructField[]::new));
     List<StructField> stored = StoredColumns.fields(table, time, visible);
-    PartitionScheme partitioning =
-        new PartitionScheme(
-            stored.stream()
-                .map(
-                    field ->
-                        TableColumn.of(
-                            field.name(),
-                            field.dataType().equals(DataTypes.DateType)
-                                ? ColumnKind.DATE
-                                : ColumnKind.INTEGER))
-                .toList(),
-            Optional.of(time));
-    RowStamp stamp = new RowStamp(spark, table, partitioning, Optional.empty(), Optional.empty());
+
+    RowStamp stamp = new RowStamp(spark, table, time.alone(), Optional.empty(), Optional.empty());
     return new WrittenRows(stamp, visible, query, options).stamp(true).byName(stored);
   }
 
@@ -215,11 +204,7 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
     }
     NamedRelation target =
         DataSourceV2Relation.create(table, Option.apply(catalog), Option.apply(name));
-    return Optional.of(
-        CaseClasses.convert(
-            replace,
-            OverwriteByExpression.class,
-            Map.of("table", target, "deleteExpr", Literal.TrueLiteral(), "isByName", true)));
+    return Optional.of(WriteShim.overwrite(target, replace.query(), replace.writeOptions()));
   }
 
   private boolean isSaveAsTable(ReplaceTableAsSelect replace) {

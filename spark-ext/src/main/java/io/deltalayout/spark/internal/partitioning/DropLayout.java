@@ -1,13 +1,14 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.write.Committer;
 import io.deltalayout.table.LayoutProperty;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 
 /**
  * Makes a table plain Delta again: without {@code layout.partitioning}, nothing hides its columns.
@@ -17,7 +18,7 @@ public final class DropLayout {
 
   public static void run(TableRef table) {
     table.requireUndecorated("DROP LAYOUT");
-    OptimisticTransaction transaction = table.startTransaction();
+    LayoutTransaction transaction = table.startTransaction();
     Map<String, String> properties = Scala.javaMap(transaction.metadata().configuration());
     List<String> keys = properties.keySet().stream().filter(LayoutProperty::isLayoutKey).toList();
     if (!keys.isEmpty()) {
@@ -25,9 +26,12 @@ public final class DropLayout {
       transaction.updateMetadata(
           Snapshots.with(transaction.metadata(), transaction.metadata().schema(), properties),
           false);
-      transaction.commit(
-          Scala.emptySeq(), new DeltaOperations.UnsetTableProperties(Scala.seq(keys), true));
-      table.refreshCaches();
+      Committer.change(
+          table,
+          transaction,
+          List.of(),
+          List.of(),
+          new DeltaOperations.UnsetTableProperties(Scala.seq(keys), true));
     }
   }
 }

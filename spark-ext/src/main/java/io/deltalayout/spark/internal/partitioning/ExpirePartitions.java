@@ -2,11 +2,13 @@ package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.TableRef;
-import io.deltalayout.spark.internal.write.CommitMetrics;
+import io.deltalayout.spark.internal.write.Committer;
+import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Expiry;
 import io.deltalayout.table.PartitionSummary;
 import io.deltalayout.table.TableState;
@@ -15,9 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.Action;
 
 /**
  * Removes the partitions that have outlived {@code layout.partitionExpiration}, in the log alone.
@@ -29,22 +29,24 @@ public final class ExpirePartitions {
    * Returns what it removed. A table with no expiration, or with nothing expired, gets no commit.
    */
   public static List<PartitionSummary> run(TableRef table, Clock clock) {
-    OptimisticTransaction transaction = table.startTransaction();
+    LayoutTransaction transaction = table.startTransaction();
     TableState info = table.describe(transaction.snapshot());
     List<Expression> expired = condition(table, info, clock);
     List<LiveFile> files = files(table, transaction.snapshot(), expired);
     if (!files.isEmpty()) {
       // Files that another writer adds meanwhile stay, and go at the next expiry.
-      transaction.trackFilesRead(Scala.seq(files.stream().map(LiveFile::action).toList()));
-      List<Action> removals = files.stream().<Action>map(file -> file.action().remove()).toList();
-      CommitMetrics.register(
-          transaction,
+      List<DataFile> removed = LiveFile.files(files);
+      // Delta takes zero rows as unknown.
+      transaction.showMetrics(
           Map.of(
-              "numRemovedFiles", (long) files.size(),
-              "numRemovedBytes", files.stream().mapToLong(file -> file.file().bytes()).sum(),
-              "numDeletedRows", deletedRows(summaries(info, files))));
-      transaction.commit(Scala.seq(removals), new DeltaOperations.Delete(Scala.seq(expired)));
-      table.refreshCaches();
+              "numRemovedFiles",
+              (long) files.size(),
+              "numRemovedBytes",
+              DataFile.bytes(removed),
+              "numDeletedRows",
+              DataFile.liveRows(removed).orElse(0)));
+      Committer.change(
+          table, transaction, List.of(), files, new DeltaOperations.Delete(Scala.seq(expired)));
     }
     return summaries(info, files);
   }
@@ -68,13 +70,6 @@ public final class ExpirePartitions {
     Snapshot snapshot = table.snapshot();
     TableState info = table.describe(snapshot);
     return summaries(info, files(table, snapshot, condition(table, info, clock)));
-  }
-
-  /** Zero, which Delta takes as unknown, if any file lacks a count. */
-  private static long deletedRows(List<PartitionSummary> partitions) {
-    return partitions.stream().allMatch(partition -> partition.totalRows().isPresent())
-        ? partitions.stream().mapToLong(partition -> partition.totalRows().getAsLong()).sum()
-        : 0;
   }
 
   private static List<Expression> condition(TableRef table, TableState info, Clock clock) {

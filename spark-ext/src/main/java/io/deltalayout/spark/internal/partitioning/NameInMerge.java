@@ -1,17 +1,15 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.NodeShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -27,7 +25,6 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import scala.Option;
-import scala.collection.immutable.Seq;
 
 /**
  * Lets a MERGE in SQL name the pseudo columns. Delta resolves a MERGE against its target's output
@@ -70,24 +67,16 @@ public final class NameInMerge extends MergeRule {
           }
           return action instanceof InsertAction insert ? insert(insert, relation) : action;
         };
-    Function<Seq<MergeAction>, Seq<MergeAction>> each =
-        actions -> Scala.seq(Scala.<MergeAction>list(actions).stream().map(rewrite).toList());
-    return CaseClasses.copy(
-        merge,
-        Map.of(
-            "targetTable",
-            Trees.replace(
-                merge.targetTable(),
-                node ->
-                    node instanceof LayoutRelation
-                        ? relation.showing(relation.hidden().pseudo())
-                        : node),
-            "matchedActions",
-            each.apply(merge.matchedActions()),
-            "notMatchedActions",
-            each.apply(merge.notMatchedActions()),
-            "notMatchedBySourceActions",
-            each.apply(merge.notMatchedBySourceActions())));
+    LogicalPlan target =
+        Trees.replace(
+            merge.targetTable(),
+            node ->
+                node instanceof LayoutRelation
+                    ? relation.showing(relation.hidden().pseudo())
+                    : node);
+    return Trees.mapExpressions(
+        merge.withNewChildren(Scala.seq(List.of(target, merge.sourceTable()))),
+        part -> part instanceof MergeAction action ? rewrite.apply(action) : part);
   }
 
   private static boolean involvesPseudoColumns(MergeIntoTable merge) {
@@ -101,8 +90,7 @@ public final class NameInMerge extends MergeRule {
   }
 
   private static MergeAction update(Option<Expression> condition, List<Assignment> assignments) {
-    return CaseClasses.create(
-        UpdateAction.class, Map.of("condition", condition, "assignments", Scala.seq(assignments)));
+    return NodeShim.update(condition, Scala.seq(assignments));
   }
 
   /** A column list without a pseudo column means the current time, whatever the source has. */

@@ -2,7 +2,6 @@ package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.TableRef;
@@ -23,8 +22,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The writer option {@code partitionBy}, which creates a time-partitioned table at a path. */
 public final class NewPathTable {
@@ -62,21 +59,6 @@ public final class NewPathTable {
           }
           return writer;
         });
-  }
-
-  /** A stream's sink would create an unpartitioned table, so an empty one is made beforehand. */
-  static void createIfAskedFor(
-      SparkSession spark, String path, Map<String, String> options, StructType columns) {
-    String partitionBy = new CaseInsensitiveStringMap(options).get(PARTITION_BY);
-    if (partitionBy == null || !namesTime(partitionBy)) {
-      return;
-    }
-    LayoutTable table = Decorators.ofPath(spark, path, options);
-    if (table.initialSnapshot().version() < 0) {
-      write(spark.createDataFrame(List.<Row>of(), columns), path, options, false);
-    } else {
-      requireSamePartitioning(table, partitionBy);
-    }
   }
 
   static boolean namesTime(String partitionBy) {

@@ -1,8 +1,8 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.NodeShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.Decorators;
@@ -186,9 +186,8 @@ public final class ResolveReads extends Rule<LogicalPlan> {
   }
 
   private static DataSourceV2Relation read(DeltaTableV2 table, CaseInsensitiveStringMap options) {
-    return CaseClasses.copy(
-        DataSourceV2Relation.create(table, Option.empty(), Option.empty()),
-        Map.of("options", options));
+    DataSourceV2Relation plain = DataSourceV2Relation.create(table, Option.empty(), Option.empty());
+    return NodeShim.relation(plain, table, plain.output(), options);
   }
 
   private static void refuseDecorated(LayoutTable table, String what) {

@@ -3,6 +3,7 @@ package io.deltalayout.spark.internal.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.RowRefusal;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.Snapshots;
@@ -178,11 +179,12 @@ record RowStamp(
 
   /** Part of the value and not a filter, which the optimizer might run on rows never written. */
   private Expression guard(Expression value, Expression holds, String refusal) {
-    return Exprs.of(
-        spark,
-        "IF(`$1`, `$2`, raise_error(concat(`$3`, coalesce(CAST(`$2` AS STRING), 'NULL'), '.')))",
-        holds,
-        value,
-        Plans.literal(refusal));
+    Expression message =
+        Exprs.of(
+            spark,
+            "concat(`$1`, coalesce(CAST(`$2` AS STRING), 'NULL'), '.')",
+            Plans.literal(refusal),
+            value);
+    return Exprs.of(spark, "IF(`$1`, `$2`, `$3`)", holds, value, new RowRefusal(message));
   }
 }

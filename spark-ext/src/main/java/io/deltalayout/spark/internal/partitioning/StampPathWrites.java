@@ -1,10 +1,10 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.WriteShim;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.StoredColumns;
@@ -66,13 +66,14 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
         && !WriteOptions.isStamped(Scala.javaMap(batch.writeOptions()))) {
       Map<String, String> given = Scala.javaMap(batch.writeOptions());
       LayoutTable table = WriteOptions.target(sink.table(), given);
-      return CaseClasses.copy(
-          batch,
-          Map.of(
-              "query",
-              stamped(table, sink.mode(), batch.query(), given),
-              "writeOptions",
-              new WriteOptions(spark, table, given).stamped()));
+      return batch.copy(
+          batch.catalogTable(),
+          sink,
+          stamped(table, sink.mode(), batch.query(), given),
+          batch.queryId(),
+          new WriteOptions(spark, table, given).stamped(),
+          batch.outputMode(),
+          batch.batchId());
     }
     return plan;
   }
@@ -158,15 +159,11 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
   private static LogicalPlan withBatchTime(WriteToStream write, LayoutTable table) {
     List<NamedExpression> columns = Scala.list(write.inputQuery().output());
     columns.add(Exprs.alias(new CurrentTimestamp(), WrittenRows.BATCH_TIME));
-    return CaseClasses.copy(
+    return WriteShim.stream(
         write,
-        Map.of(
-            "sink",
-            new TableSink(table, write.outputMode()),
-            "catalogTable",
-            table.catalogTable(),
-            "inputQuery",
-            new Project(Scala.seq(columns), write.inputQuery())));
+        new TableSink(table, write.outputMode()),
+        new Project(Scala.seq(columns), write.inputQuery()),
+        table.catalogTable());
   }
 
   private LogicalPlan stamped(
@@ -184,8 +181,10 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     if (WriteOptions.isStamped(given)) {
       return write;
     }
-    NewPathTable.createIfAskedFor(
-        spark, sink.path().toString(), given, write.inputQuery().schema());
+    Optional<NewTableSink> creating = NewTableSink.of(spark, sink, write.inputQuery());
+    if (creating.isPresent()) {
+      return WriteShim.stream(write, creating.get(), creating.get().rows(), write.catalogTable());
+    }
     LayoutTable table =
         Scala.optional(write.catalogTable())
             .map(entry -> Decorators.of(spark, entry))
@@ -213,7 +212,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             sink.outputMode(),
             options,
             sink.catalogTable());
-    return CaseClasses.copy(write, Map.of("sink", stamped, "inputQuery", rows));
+    return WriteShim.stream(write, stamped, rows, write.catalogTable());
   }
 
   private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {

@@ -1,10 +1,11 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.NodeShim;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.WriteShim;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
@@ -36,7 +37,6 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -99,11 +99,13 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (table.decorator().isPresent() && !statics.isEmpty()) {
       Map<String, String> options = new HashMap<>(target.options().asCaseSensitiveMap());
       options.put(STATIC_PARTITION, statics);
-      relation = CaseClasses.copy(target, Map.of("options", new CaseInsensitiveStringMap(options)));
+      relation =
+          NodeShim.relation(
+              target, target.table(), target.output(), new CaseInsensitiveStringMap(options));
     }
     return relation.equals(target) && clause.size() == insert.partitionSpec().size()
         ? insert
-        : CaseClasses.copy(insert, Map.of("table", relation, "partitionSpec", Scala.map(clause)));
+        : WriteShim.insert(insert, relation, Scala.map(clause));
   }
 
   private static boolean namesTimePartitioning(LayoutTable table, String item) {
@@ -128,9 +130,7 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
                             .formatted(table.name(), column)));
     // CHAR values are equal if they are so when padded, and Delta does not pad them here.
     String template =
-        Padding.appliesTo(new StructType().add(field))
-            ? "rtrim(%s) <=> rtrim(CAST(%s AS %s))"
-            : "%s <=> CAST(%s AS %s)";
+        Padding.appliesTo(field) ? "rtrim(%s) <=> rtrim(CAST(%s AS %s))" : "%s <=> CAST(%s AS %s)";
     return String.format(
         Locale.ROOT,
         template,
@@ -148,20 +148,11 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     HiddenColumns hidden = new HiddenColumns(table, Scala.list(target.metadataOutput()), List.of());
     List<AttributeReference> stored = hidden.storedOutput(Scala.list(target.output()));
     NamedRelation plain =
-        CaseClasses.copy(
-            target,
-            Map.of(
-                "table",
-                table.plain(),
-                "output",
-                Scala.seq(stored),
-                "options",
-                CaseInsensitiveStringMap.empty()));
-    Map<String, Object> changes = new HashMap<>(Map.of("table", plain, "query", query));
+        NodeShim.relation(
+            target, table.plain(), Scala.seq(stored), CaseInsensitiveStringMap.empty());
     WriteOptions options = new WriteOptions(spark, table, parts.options());
     if (write instanceof AppendData) {
-      changes.put("writeOptions", options.forDelta());
-      return CaseClasses.copy((LogicalPlan) write, changes);
+      return WriteShim.write(write, plain, query, options.forDelta(), Optional.empty());
     }
     // Spark passes on only simple conditions, and as lossy text, so others travel as an option.
     Expression deleteWhere = parts.deleteWhere();
@@ -188,12 +179,12 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (deleteWhere.equals(Literal.TrueLiteral())) {
       options.refuseBlindDynamicOverwrite(rows, dynamic);
     }
-    changes.put("writeOptions", options.forDelta());
-    if (dynamic) {
-      return CaseClasses.copy((LogicalPlan) write, changes);
-    }
-    changes.put("deleteExpr", asOption ? Literal.TrueLiteral() : deleteWhere);
-    return CaseClasses.convert(write, OverwriteByExpression.class, changes);
+    return WriteShim.write(
+        write,
+        plain,
+        query,
+        options.forDelta(),
+        dynamic ? Optional.empty() : Optional.of(asOption ? Literal.TrueLiteral() : deleteWhere));
   }
 
   /** Delta would print a timestamp in local time, and compare a CHAR without its padding. */

@@ -26,7 +26,7 @@ final class TableSink implements Sink {
     this.table = table;
     this.mode = mode;
     // Refuses an output mode that Delta lacks while the stream can still fail to start.
-    Sink unused = create(table.spark(), Map.of());
+    Sink unused = deltas(table, mode, Map.of());
   }
 
   LayoutTable table() {
@@ -42,12 +42,13 @@ final class TableSink implements Sink {
     if (delta == null) {
       WriteToMicroBatchDataSourceV1 write =
           (WriteToMicroBatchDataSourceV1) rows.queryExecution().analyzed();
-      delta = create(table.spark(), Scala.javaMap(write.writeOptions()));
+      delta = deltas(table, mode, Scala.javaMap(write.writeOptions()));
     }
     delta.addBatch(batchId, rows);
   }
 
-  private Sink create(SparkSession spark, Map<String, String> given) {
+  static Sink deltas(LayoutTable table, OutputMode mode, Map<String, String> given) {
+    SparkSession spark = table.spark();
     WriteOptions options = new WriteOptions(spark, table, given);
     options.put("path", table.path().toString());
     DeltaSink sink =

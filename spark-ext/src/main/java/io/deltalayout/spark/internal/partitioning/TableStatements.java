@@ -1,11 +1,11 @@
 package io.deltalayout.spark.internal.partitioning;
 
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
+import io.deltalayout.spark.internal.catalyst.CatalogShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.TableRef;
-import io.deltalayout.spark.internal.sql.StatementPlan;
 import io.deltalayout.table.LayoutProperty;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedPartitionSpec;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation$;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
@@ -103,11 +104,17 @@ public final class TableStatements extends Rule<LogicalPlan> {
                 key.equalsIgnoreCase(LayoutProperty.PARTITION_EXPIRATION.key())
                     || given.keySet().stream().anyMatch(key::equalsIgnoreCase));
     properties.putAll(given);
-    return CaseClasses.copy(
+    CatalogTable entry = create.table();
+    return DeltaShim.withEntry(
         create,
-        Map.of(
-            "table",
-            CaseClasses.copy(create.table(), Map.of("properties", Scala.map(properties)))));
+        CatalogShim.deltaTable(
+            entry.identifier(),
+            entry.tableType(),
+            entry.storage(),
+            entry.schema(),
+            entry.partitionColumnNames(),
+            Scala.map(properties),
+            entry.comment()));
   }
 
   private LogicalPlan adapt(LogicalPlan plan, ResolvedTable resolved, LayoutTable table) {
@@ -133,7 +140,7 @@ public final class TableStatements extends Rule<LogicalPlan> {
                   && show.pattern().get() instanceof UnresolvedPartitionSpec given
               ? Scala.javaMap(given.spec())
               : Map.of();
-      return new StatementPlan(new ShowPartitionsStatement(TableRef.of(spark, table), spec));
+      return PartitioningSql.showPartitions(TableRef.of(spark, table), spec);
     }
     if (plan instanceof ShowColumns && table.time().isPresent()) {
       return rows(plan, List.of(table.schema().fieldNames()));

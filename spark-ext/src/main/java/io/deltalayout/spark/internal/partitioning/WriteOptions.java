@@ -25,7 +25,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOptions;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Puts what a write to one of our tables replaces into the terms that stock Delta knows. */
@@ -140,7 +139,7 @@ final class WriteOptions {
 
   private boolean isPadded(UnresolvedAttribute name) {
     return StoredColumns.field(table.schema(), name.nameParts().last())
-        .filter(field -> Padding.appliesTo(new StructType().add(field)))
+        .filter(Padding::appliesTo)
         .isPresent();
   }
 

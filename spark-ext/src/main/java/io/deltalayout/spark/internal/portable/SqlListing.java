@@ -2,7 +2,6 @@ package io.deltalayout.spark.internal.portable;
 
 import io.deltalayout.advisor.Subject;
 import io.deltalayout.advisor.survey.Survey;
-import io.deltalayout.advisor.whatif.WhatIf;
 import io.deltalayout.advisor.workload.Workload;
 import io.deltalayout.log.History;
 import io.deltalayout.log.LogEntry;
@@ -50,7 +49,8 @@ record SqlListing(SqlTable table) {
         info.dataColumns().stream()
             .filter(
                 column ->
-                    WhatIf.canSkipBy(column) && (column.type().isTime() || wanted.contains(column)))
+                    column.type().hasBounds()
+                        && (column.type().isTime() || wanted.contains(column)))
             .toList();
     return new Subject(
         Survey.of(info, files -> forEachFile(columns, files)),

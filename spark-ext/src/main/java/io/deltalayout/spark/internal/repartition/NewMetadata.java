@@ -120,6 +120,6 @@ record NewMetadata(TableState table, Metadata old, RepartitionRequest request) {
   }
 
   private LayoutException refusal(String causeAndWayOut) {
-    return Change.refusal(table, causeAndWayOut);
+    return ChangePartitioning.refusal(table, causeAndWayOut);
   }
 }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.sql;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.ParserShim;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,15 @@ import scala.collection.immutable.Seq;
 
 /** Parses our statements, and hands every other text to the next parser unchanged. */
 public final class LayoutParser extends ParserShim {
+  /** The grammar of some of our statements. */
+  public interface Syntax {
+    /**
+     * Reads a statement from its first token. Return empty while it could still be someone else's;
+     * once its keywords have shown it to be ours, fail through {@code tokens}.
+     */
+    Optional<LogicalPlan> parse(Tokens tokens);
+  }
+
   private final List<Syntax> statements;
 
   public LayoutParser(ParserInterface next, List<Syntax> statements) {
@@ -33,6 +43,11 @@ public final class LayoutParser extends ParserShim {
         tokens.expectEnd();
         return plan.get();
       }
+    }
+    tokens.rewind();
+    if (tokens.at("DRY", "RUN")) {
+      throw new LayoutException(
+          "DRY RUN takes a query, COPY PARTITIONS, OPTIMIZE, or an ALTER TABLE that expires partitions or changes the partitioning.");
     }
     return next.parsePlan(sql);
   }

@@ -6,6 +6,8 @@ import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -15,31 +17,65 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.RunnableCommand;
+import org.apache.spark.sql.types.StructType;
 import scala.Enumeration;
 import scala.collection.immutable.Seq;
 
-/** The plan node that runs a {@link Statement}. */
+/** The plan node that runs one of our statements. */
 public final class StatementPlan extends OpaquePlan implements RunnableCommand {
-  private final Statement statement;
+  private final String name;
   private final List<Attribute> output;
+  private final Function<SparkSession, List<Row>> action;
 
   /** All that Catalyst sees of the statement, so that it binds them and resolves nothing else. */
   private final List<Expression> markers = new ArrayList<>();
 
-  public StatementPlan(Statement statement) {
-    this.statement = statement;
-    this.output = Plans.attributes(statement.schema());
-    Statement unused =
-        withMarkers(
-            marker -> {
-              markers.add(marker);
-              return marker;
-            });
+  private Function<UnaryOperator<Expression>, StatementPlan> rebuild = change -> this;
+
+  /**
+   * @param name what EXPLAIN shows
+   */
+  public StatementPlan(String name, StructType schema, Function<SparkSession, List<Row>> action) {
+    this.name = name;
+    this.output = Plans.attributes(schema);
+    this.action = action;
   }
 
-  private Statement withMarkers(UnaryOperator<Expression> change) {
-    return statement.mapExpressions(
-        root -> Exprs.replace(root, node -> node instanceof Parameter ? change.apply(node) : node));
+  /** For a statement with no result. */
+  public static StatementPlan doing(String name, Consumer<SparkSession> action) {
+    return new StatementPlan(
+        name,
+        new StructType(),
+        spark -> {
+          action.accept(spark);
+          return List.of();
+        });
+  }
+
+  /**
+   * For a statement that may hold parameter markers.
+   *
+   * @param build makes it with each of its parsed expressions changed
+   */
+  public static StatementPlan withMarkers(
+      Function<UnaryOperator<Expression>, StatementPlan> build) {
+    List<Expression> found = new ArrayList<>();
+    StatementPlan plan =
+        build.apply(
+            ofMarkers(
+                marker -> {
+                  found.add(marker);
+                  return marker;
+                }));
+    plan.markers.addAll(found);
+    plan.rebuild =
+        bind -> withMarkers(change -> build.apply(root -> change.apply(bind.apply(root))));
+    return plan;
+  }
+
+  private static UnaryOperator<Expression> ofMarkers(UnaryOperator<Expression> change) {
+    return root ->
+        Exprs.replace(root, node -> node instanceof Parameter ? change.apply(node) : node);
   }
 
   @Override
@@ -56,11 +92,7 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
   public LogicalPlan makeCopy(Object[] values) {
     return markers.isEmpty()
         ? this
-        : new StatementPlan(withMarkers(marker -> (Expression) values[markers.indexOf(marker)]));
-  }
-
-  public Statement statement() {
-    return statement;
+        : rebuild.apply(ofMarkers(marker -> (Expression) values[markers.indexOf(marker)]));
   }
 
   @Override
@@ -70,7 +102,7 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
 
   @Override
   public Seq<Row> run(SparkSession spark) {
-    return Scala.seq(statement.run(spark));
+    return Scala.seq(action.apply(spark));
   }
 
   @Override
@@ -85,6 +117,6 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
 
   @Override
   public String nodeName() {
-    return statement.getClass().getSimpleName();
+    return name;
   }
 }

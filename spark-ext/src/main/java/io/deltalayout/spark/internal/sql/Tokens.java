@@ -2,6 +2,7 @@ package io.deltalayout.spark.internal.sql;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.table.PartitionUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.Token;
@@ -64,6 +66,13 @@ public final class Tokens {
       stream.consume();
     }
     return found;
+  }
+
+  /** Moves past {@code days(} or its like. */
+  public Optional<PartitionUnit> acceptTransform() {
+    return Stream.of(PartitionUnit.values())
+        .filter(unit -> accept(unit.transform(), "("))
+        .findFirst();
   }
 
   public void skip() {

@@ -1,40 +1,44 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.cluster.Goal;
+import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.DeltaShim;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
+import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
-import io.deltalayout.spark.internal.optimize.OptimizeOperation;
-import io.deltalayout.spark.internal.optimize.OptimizeOutcome;
-import io.deltalayout.spark.internal.optimize.Rewrite;
-import io.deltalayout.spark.internal.optimize.Selection;
+import io.deltalayout.storage.WriteMethod;
+import io.deltalayout.table.DataFile;
+import io.deltalayout.table.PartitionScheme;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.RowTracking$;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.hooks.AutoCompact$;
 
 /**
- * Commits batches of rewrites, and drops those whose files another writer has changed. It leaves
- * their output to VACUUM, because a commit that reported a conflict may have landed.
+ * Commits every statement of ours. It deletes no file, whatever happens: a commit that reported a
+ * conflict may have landed. Files that no commit names are left to VACUUM.
  */
 public final class Committer {
   private static final int MAX_ATTEMPTS = 10;
 
   private final TableRef table;
-  private final Selection selection;
-  private final Goal goal;
-  private final boolean auto;
+  private final List<Expression> partitionFilters;
 
   /** Delta checks each commit against everything after this snapshot. */
   private Snapshot base;
@@ -42,53 +46,130 @@ public final class Committer {
   /** Holds for the planned files that {@link #base} still has. */
   private Predicate<LiveFile> isLive = file -> true;
 
-  public Committer(TableRef table, Snapshot planned, Selection selection, Goal goal, boolean auto) {
-    this.table = table;
-    this.base = planned;
-    this.selection = selection;
-    this.goal = goal;
-    this.auto = auto;
+  /** Some files, and those that hold the same rows. */
+  public record Replacement(List<LiveFile> removed, List<LiveFile> added, WriteMethod method) {
+    /** The new files get these tags, and go to a table that is partitioned so. */
+    public static Replacement of(
+        List<LiveFile> removed,
+        List<WrittenFile> written,
+        Map<String, String> tags,
+        PartitionScheme partitioning,
+        ZoneId zone) {
+      return new Replacement(
+          removed,
+          written.stream()
+              .map(file -> action(file.withTags(tags), partitioning, false))
+              .map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)))
+              .toList(),
+          written.isEmpty() ? WriteMethod.REORDER : written.get(0).method());
+    }
+
+    /** For one file under a new name, which keeps its deletion vector and row ids. */
+    public Replacement ofTheSameBytes() {
+      AddFile action =
+          DeltaShim.listed(
+              added.get(0).action(), added.get(0).file().path(), removed.get(0).action());
+      return new Replacement(
+          removed,
+          List.of(
+              new LiveFile(
+                  action, added.get(0).file().withDeletedRows(action.numDeletedRecords()))),
+          method);
+    }
   }
 
-  public OptimizeOutcome commit(List<Rewrite> batch) {
-    batch.forEach(this::requireSameRowCount);
-    List<Rewrite> valid = batch;
+  /**
+   * For replacements that give way to other writers.
+   *
+   * @param partitionFilters select at least the files to be replaced
+   */
+  public Committer(TableRef table, Snapshot planned, List<Expression> partitionFilters) {
+    this.table = table;
+    this.base = planned;
+    this.partitionFilters = partitionFilters;
+  }
+
+  /** The action for a new file. Delta assigns its row ids at the commit. */
+  public static AddFile action(
+      WrittenFile file, PartitionScheme partitioning, boolean changesRows) {
+    return DeltaShim.addFile(
+        file.path(),
+        Scala.map(partitioning.byName(file.partitionValues())),
+        file.bytes(),
+        file.modifiedAtMillis(),
+        changesRows,
+        file.stats(),
+        Scala.map(file.tags()));
+  }
+
+  /** Commits a change of rows or of metadata. A conflict fails it. */
+  public static long change(
+      TableRef table,
+      LayoutTransaction txn,
+      List<? extends Action> added,
+      List<LiveFile> removed,
+      DeltaOperations.Operation operation) {
+    List<Action> actions = new ArrayList<>(added);
+    removed.forEach(file -> actions.add(file.action().remove()));
+    if (added.stream().anyMatch(AddFile.class::isInstance)) {
+      // Delta's writer does this, and may not have run.
+      txn.registerPostCommitHook(AutoCompact$.MODULE$);
+    }
+    txn.trackFilesRead(Scala.seq(LiveFile.actions(removed)));
+    long version = txn.commit(Scala.seq(actions), operation);
+    table.refreshCaches();
+    return version;
+  }
+
+  /** Commits replacements that change no row. A conflict fails it. */
+  public static long rearrange(
+      TableRef table,
+      LayoutTransaction txn,
+      List<Replacement> replacements,
+      DeltaOperations.Operation operation) {
+    List<Action> actions = new ArrayList<>();
+    List<AddFile> read = new ArrayList<>();
+    for (Replacement each : replacements) {
+      requireSameRowCount(table, each);
+      actions.addAll(LiveFile.actions(each.added));
+      read.addAll(LiveFile.actions(each.removed));
+    }
+    long now = System.currentTimeMillis();
+    read.forEach(file -> actions.add(file.removeWithTimestamp(now, false)));
+    // Only files are recorded as read, and no predicate, so that no append need be a conflict.
+    txn.trackFilesRead(Scala.seq(read));
+    return txn.commit(
+        Scala.seq(actions),
+        operation,
+        RowTracking$.MODULE$.addPreservedRowTrackingTagIfNotSet(
+            txn.snapshot(), Scala.map(Map.of())));
+  }
+
+  /**
+   * Commits those replacements whose files no other writer has changed, and returns them.
+   *
+   * @param describe gives an attempt's entry in the history
+   */
+  public List<Replacement> rearrangeOrYield(
+      List<Replacement> batch,
+      BiFunction<LayoutTransaction, List<Replacement>, DeltaOperations.Operation> describe) {
     for (int attempt = 1; ; attempt++) {
-      valid = valid.stream().filter(r -> r.removed().stream().allMatch(isLive)).toList();
-      OptimizeOutcome outcome =
-          new OptimizeOutcome(valid, valid.isEmpty() ? 0 : 1, batch.size() - valid.size());
+      List<Replacement> valid =
+          batch.stream().filter(each -> each.removed.stream().allMatch(isLive)).toList();
       try {
         if (!valid.isEmpty()) {
-          commitOnce(outcome);
+          LayoutTransaction txn = table.startTransaction(base);
+          rearrange(table, txn, valid, describe.apply(txn, valid));
         }
-        return outcome;
+        return valid;
       } catch (ConcurrentModificationException conflict) {
         Snapshot latest = table.snapshot();
         if (attempt == MAX_ATTEMPTS || !writesTheSameFiles(latest)) {
-
           throw conflict;
         }
         moveTo(latest);
       }
     }
-  }
-
-  private void commitOnce(OptimizeOutcome outcome) {
-    OptimisticTransaction transaction = table.startTransaction(base);
-    long now = System.currentTimeMillis();
-    List<AddFile> read = new ArrayList<>();
-    List<Action> actions = new ArrayList<>();
-    for (Rewrite rewrite : outcome.rewrites()) {
-      rewrite.added().forEach(file -> actions.add(file.action()));
-      rewrite.removed().forEach(file -> read.add(file.action()));
-    }
-    read.forEach(file -> actions.add(file.removeWithTimestamp(now, false)));
-    // Only files are recorded as read, and no predicate, so that no append is a conflict.
-    transaction.trackFilesRead(Scala.seq(read));
-    transaction.commit(
-        Scala.seq(actions),
-        new OptimizeOperation(selection.all(), goal, auto, outcome),
-        RowTracking$.MODULE$.addPreservedRowTrackingTagIfNotSet(base, Scala.map(Map.of())));
   }
 
   /** Files stay valid when the schema evolves, but not when the rules for writing them change. */
@@ -110,7 +191,7 @@ public final class Committer {
 
   private void moveTo(Snapshot latest) {
     Set<List<Object>> live =
-        LiveFiles.list(table.spark(), latest, selection.onPartitions()).stream()
+        LiveFiles.list(table.spark(), latest, partitionFilters).stream()
             .map(Committer::identity)
             .collect(Collectors.toSet());
     isLive = file -> live.contains(identity(file));
@@ -126,17 +207,16 @@ public final class Committer {
         action.partitionValues());
   }
 
-  private void requireSameRowCount(Rewrite rewrite) {
-    OptionalLong before = Rewrite.liveRows(rewrite.removed());
-    OptionalLong after = Rewrite.liveRows(rewrite.added());
+  private static void requireSameRowCount(TableRef table, Replacement replacement) {
+    OptionalLong before = DataFile.liveRows(LiveFile.files(replacement.removed));
+    OptionalLong after = DataFile.liveRows(LiveFile.files(replacement.added));
     if (before.isPresent() && after.isPresent() && !before.equals(after)) {
       throw new LayoutException(
-          ("Stopped optimizing %s: the log counts %s rows in a group of files that starts with %s, but"
-                  + " %s were read. The group is unchanged. Check those files and their statistics.")
+          "Stopped rewriting %s: the log counts %s rows in a group of files that starts with %s, but %s were read. The group is unchanged. Check those files and their statistics."
               .formatted(
                   table.name(),
                   before.getAsLong(),
-                  rewrite.removed().get(0).file().path(),
+                  replacement.removed.get(0).file().path(),
                   after.getAsLong()));
     }
   }

@@ -1,140 +1,132 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.storage.FileTransfer;
-import java.io.FileNotFoundException;
-import java.io.IOException;
+import io.deltalayout.storage.WriteMethod;
+import io.deltalayout.table.DataFile;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
-import org.apache.spark.sql.delta.DeltaConfigs;
 import org.apache.spark.sql.delta.DeltaLog;
-import org.apache.spark.sql.delta.NoMapping$;
-import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts files into a table's folder unchanged, under new names, where Delta's writer would.
+ * Puts files into a table's folder unchanged, under new names.
  *
  * @param source the table that the files belong to now
- * @param metadata the table's, as the commit will leave it
  */
-public record FileMover(SparkSession spark, DeltaLog source, DeltaLog table, Metadata metadata) {
+public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction txn) {
   private static final String LINK_SETTING = "spark.deltalayout.copy.link.enabled";
 
   /**
-   * A file to move.
+   * A file to move, and what the log is to say of it afterwards.
    *
-   * @param partitionValues in the table, as its log will have them, in the order of its columns
+   * @param partitionValues as the log spells them
    */
-  public record Order(URI source, long bytes, Map<String, @Nullable String> partitionValues) {}
+  public record Order(
+      DataFile file,
+      List<@Nullable String> partitionValues,
+      @Nullable String stats,
+      Map<String, String> tags) {}
 
-  /**
-   * A file in the table's folder that no commit names yet.
-   *
-   * @param path as the log will have it
-   */
-  public record Moved(String path, FileTransfer.Method method) implements Serializable {}
+  private record Transfer(URI source, long bytes, List<@Nullable String> partitionValues)
+      implements Serializable {}
 
-  private record Task(URI source, long bytes, String folder) implements Serializable {}
+  private record Moved(String path, WriteMethod method) implements Serializable {}
 
-  public FileTransfer.Method expectedMethod(URI file) {
-    FileTransfer transfer =
-        new FileTransfer(source.newDeltaHadoopConf(), table.newDeltaHadoopConf(), mayLink());
-    return Scala.unchecked(() -> transfer.expectedMethod(new Path(file), table.dataPath()));
+  public WriteMethod expectedMethod(DataFile file) {
+    return expectedMethod(file, source.newDeltaHadoopConf(), txn.deltaLog().newDeltaHadoopConf());
+  }
+
+  private WriteMethod expectedMethod(DataFile file, Configuration from, Configuration to) {
+    boolean mayLink = Boolean.parseBoolean(spark.conf().get(LINK_SETTING, "true"));
+    return Scala.unchecked(
+        () ->
+            new FileTransfer(from, to, mayLink)
+                .expectedMethod(locate(file), txn.deltaLog().dataPath()));
+  }
+
+  private Path locate(DataFile file) {
+    return DataFile.locate(source.dataPath(), file.path());
   }
 
   /** Returns the new files in the order of the old. */
-  public List<Moved> move(List<Order> orders) {
+  public List<WrittenFile> move(List<Order> orders) {
     if (orders.isEmpty()) {
       return List.of();
     }
+    Configuration to = txn.deltaLog().newDeltaHadoopConf();
+    boolean hasOwnCredentials = !source.options().equals(txn.deltaLog().options());
+    Configuration from = hasOwnCredentials ? source.newDeltaHadoopConf() : to;
     Stream.of(orders.get(0), orders.get(orders.size() - 1))
         .distinct()
-        .forEach(this::refuseKeysKeptApart);
-    List<Task> tasks =
-        orders.stream()
-            .map(order -> new Task(order.source(), order.bytes(), folder(order)))
-            .toList();
+        .forEach(order -> refuseKeysKeptApart(locate(order.file), from));
     // One file stands for all: they share a table's folder, unless it is a shallow clone.
-    boolean links = expectedMethod(orders.get(0).source()) == FileTransfer.Method.LINK;
-    long bytes = links ? 0 : orders.stream().mapToLong(Order::bytes).sum();
+    boolean links = expectedMethod(orders.get(0).file, from, to) == WriteMethod.LINK;
     SerializableConfiguration ofSource =
-        source.options().equals(table.options())
-            ? null
-            : new SerializableConfiguration(source.newDeltaHadoopConf());
-    return PerFile.map(
-        spark,
-        table.newDeltaHadoopConf(),
-        tasks,
-        bytes,
-        transferInto(table.dataPath().toUri(), links, ofSource));
+        hasOwnCredentials ? new SerializableConfiguration(from) : null;
+    DataFolders folders = DataFolders.of(txn);
+    List<Moved> moved =
+        ExecutorJob.calls(
+            spark,
+            to,
+            orders.stream()
+                .map(
+                    order ->
+                        new Transfer(
+                            locate(order.file).toUri(), order.file.bytes(), order.partitionValues))
+                .toList(),
+            links ? 0 : orders.stream().mapToLong(order -> order.file.bytes()).sum(),
+            (transfer, hadoop) -> {
+              String name = folders.newFile(transfer.partitionValues, "");
+              return new Moved(
+                  name,
+                  new FileTransfer(ofSource == null ? hadoop : ofSource.value(), hadoop, links)
+                      .copy(
+                          new Path(transfer.source),
+                          transfer.bytes,
+                          DataFile.locate(new Path(folders.root()), name)));
+            });
+    long now = System.currentTimeMillis();
+    List<WrittenFile> written = new ArrayList<>();
+    for (Order order : orders) {
+      Moved file = moved.get(written.size());
+      txn.route().took(file.method);
+      written.add(
+          new WrittenFile(
+              file.path,
+              order.partitionValues,
+              order.file.bytes(),
+              now,
+              order.stats,
+              order.tags,
+              file.method));
+    }
+    return written;
   }
 
   /**
    * A session with no encryption set up can neither rewrite such a file nor tell it from its log.
    */
-  private void refuseKeysKeptApart(Order order) {
-    Path file = new Path(order.source());
+  private void refuseKeysKeptApart(Path file, Configuration hadoop) {
     Path keys =
         new Path(
             file.getParent(),
             new Path(null, null, "_KEY_MATERIAL_FOR_" + file.getName() + ".json"));
-    try {
-      keys.getFileSystem(source.newDeltaHadoopConf()).getFileStatus(keys);
-    } catch (FileNotFoundException usual) {
-      return;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    if (Scala.unchecked(() -> keys.getFileSystem(hadoop).exists(keys))) {
+      throw new LayoutException(
+          "Cannot move the files of %s: they are encrypted, with their keys in other files. Set up parquet.crypto.factory.class as for reading them."
+              .formatted(source.dataPath()));
     }
-    throw new LayoutException(
-        "Cannot move the files of %s: they are encrypted, with their keys in other files. Set up parquet.crypto.factory.class as for reading them."
-            .formatted(source.dataPath()));
-  }
-
-  private boolean mayLink() {
-    return Boolean.parseBoolean(spark.conf().get(LINK_SETTING, "true"));
-  }
-
-  /**
-   * Makes the call that moves one file.
-   *
-   * @param ofSource where the source has credentials of its own
-   */
-  private static StorageJob.Call<Task, Moved> transferInto(
-      URI table, boolean mayLink, @Nullable SerializableConfiguration ofSource) {
-    return (task, hadoop) -> {
-      // Named in the attempt, so that a retried or speculative task never writes to a used name.
-      Path name = new Path(task.folder() + "part-00000-" + UUID.randomUUID() + ".c000.parquet");
-      Path target = new Path(new Path(table), name);
-      return new Moved(
-          name.toUri().toString(),
-          new FileTransfer(ofSource == null ? hadoop : ofSource.value(), hadoop, mayLink)
-              .copy(new Path(task.source()), task.bytes(), target));
-    };
-  }
-
-  /** Empty, or ending in a slash. */
-  private String folder(Order order) {
-    if (metadata.columnMappingMode() != NoMapping$.MODULE$
-        || (Boolean) DeltaConfigs.RANDOMIZE_FILE_PREFIXES().fromMetaData(metadata)) {
-      int length = (Integer) DeltaConfigs.RANDOM_PREFIX_LENGTH().fromMetaData(metadata);
-      return org.apache.spark.sql.delta.util.Utils.getRandomPrefix(length) + "/";
-    }
-    return order.partitionValues().entrySet().stream()
-        .map(
-            value ->
-                ExternalCatalogUtils.getPartitionPathString(value.getKey(), value.getValue()) + "/")
-        .collect(Collectors.joining());
   }
 }

@@ -1,17 +1,25 @@
 package io.deltalayout.spark.internal.write;
 
-import io.deltalayout.spark.internal.catalyst.CaseClasses;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.DeltaShim;
+import io.deltalayout.spark.internal.delta.LiveFile;
+import io.deltalayout.table.DataFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.delta.DeltaTableUtils;
+import org.apache.spark.sql.delta.RowTracking;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import scala.Option;
 
 /** Reads chosen files of a table, in order to replace or copy them. */
@@ -31,7 +39,46 @@ public final class FileRows {
     Map<String, String> options = Scala.javaMap(lenient.options());
     options.put(FileSourceOptions.IGNORE_CORRUPT_FILES(), "false");
     options.put(FileSourceOptions.IGNORE_MISSING_FILES(), "false");
-    HadoopFsRelation strict = CaseClasses.copy(lenient, Map.of("options", Scala.map(options)));
-    return Plans.dataFrame(rows.sparkSession(), CaseClasses.copy(scan, Map.of("relation", strict)));
+    HadoopFsRelation strict =
+        lenient.copy(
+            lenient.location(),
+            lenient.partitionSchema(),
+            lenient.dataSchema(),
+            lenient.bucketSpec(),
+            lenient.fileFormat(),
+            Scala.map(options),
+            lenient.sparkSession());
+    return Plans.dataFrame(rows.sparkSession(), LogicalRelation$.MODULE$.apply(strict, false));
+  }
+
+  /**
+   * The same, with the ids and commit versions that a rewritten row must keep. Each row also shows
+   * a number for its file, in {@link #numberOf}. It travels as the file's time of change, in
+   * milliseconds.
+   */
+  public static Dataset<Row> toRewrite(
+      Snapshot snapshot, List<LiveFile> files, ToLongFunction<DataFile> number) {
+    List<AddFile> listed = new ArrayList<>();
+    for (LiveFile file : files) {
+      AddFile old = file.action();
+      listed.add(
+          DeltaShim.listed(
+              DeltaShim.addFile(
+                  old.path(),
+                  old.partitionValues(),
+                  old.size(),
+                  number.applyAsLong(file.file()),
+                  false,
+                  old.stats(),
+                  old.tags()),
+              old.path(),
+              old));
+    }
+    return RowTracking.preserveRowTrackingColumns(of(snapshot, listed), snapshot);
+  }
+
+  /** As a TIMESTAMP. */
+  public static Column numberOf(Dataset<Row> rows) {
+    return DeltaTableUtils.getFileMetadataColumn(rows).getField("file_modification_time");
   }
 }

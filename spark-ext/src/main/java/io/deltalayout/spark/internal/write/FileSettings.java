@@ -3,7 +3,9 @@ package io.deltalayout.spark.internal.write;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -19,7 +21,7 @@ public final class FileSettings {
 
   private static final String MAY_SHAPE_FILES =
       "(?i)^(parquet|delta\\.parquet|spark\\.sql\\.(parquet|legacy\\.parquet|files|variant)"
-          + "|spark\\.databricks\\.(delta\\.(stats|write)|io\\.skipping))\\.";
+          + "|spark\\.databricks\\.(delta\\.(stats|write)|io\\.skipping))\\.|^delta\\.enableVariantShredding$";
 
   /** Each is matched against the start of {@code key=value}. */
   private static final Pattern HARMLESS =
@@ -41,7 +43,7 @@ public final class FileSettings {
           "spark\\.sql\\.files\\.(maxRecordsPerFile=0$|ignore\\w+=false)",
           "spark\\.databricks\\.delta\\.stats\\.collect=true",
           "parquet\\.writer\\.version=(v1|PARQUET_1_0)",
-          "delta\\.parquet\\.format\\.version=1\\.");
+          "delta\\.(parquet\\.format\\.version=1\\.|enableVariantShredding=false)");
 
   private static final Pattern HONOURED_BY_OUR_ENCODER =
       anyOf(
@@ -71,8 +73,15 @@ public final class FileSettings {
     return keysBesides(List.of(HARMLESS));
   }
 
-  boolean areMetByOurEncoder() {
-    return keysBesides(List.of(HARMLESS, HONOURED_BY_OUR_ENCODER)).isEmpty();
+  Optional<String> obstacleForOurEncoder() {
+    return obstacle(keysBesides(List.of(HARMLESS, HONOURED_BY_OUR_ENCODER)));
+  }
+
+  /** Names the keys alone, since a value may be a secret. */
+  public static Optional<String> obstacle(Set<String> keys) {
+    return keys.isEmpty()
+        ? Optional.empty()
+        : Optional.of("only Delta's writer obeys " + String.join(", ", new TreeSet<>(keys)));
   }
 
   /** An encrypted file's keys may lie in a second file, which is found by the first one's name. */

@@ -1,38 +1,58 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.Option;
 
-/** An operation of ours as DESCRIBE HISTORY shows it. A subclass fills in the two maps. */
-public abstract class HistoryEntry extends DeltaOperations.Operation {
-  protected final Map<String, Object> parameters = new LinkedHashMap<>();
-  protected final Map<String, String> metrics = new HashMap<>();
+/** An operation of ours, as DESCRIBE HISTORY shows it. */
+public final class HistoryEntry extends DeltaOperations.Operation {
+  private final Map<String, Object> parameters;
+  private final Option<String> userMetadata;
+  private final boolean changesRows;
 
-  protected HistoryEntry(String name) {
+  /**
+   * @param changesRows false for a change of partitioning
+   */
+  public HistoryEntry(
+      String name,
+      Map<String, Object> parameters,
+      Option<String> userMetadata,
+      boolean changesRows) {
     super(name);
+    this.parameters = parameters;
+    this.userMetadata = userMetadata;
+    this.changesRows = changesRows;
   }
 
   @Override
-  public final scala.collection.immutable.Map<String, Object> parameters() {
+  public scala.collection.immutable.Map<String, Object> parameters() {
     return Scala.map(parameters);
   }
 
   @Override
-  public final scala.collection.immutable.Map<String, String> transformMetrics(
-      scala.collection.immutable.Map<String, SQLMetric> unused) {
-    return Scala.map(metrics);
+  public Option<String> userMetadata() {
+    return userMetadata;
   }
 
   @Override
-  public final Option<Object> isInPlaceFileMetadataUpdate() {
+  public boolean changesData() {
+    return changesRows;
+  }
+
+  /** A file that only changes its partition has statistics as tight as they were. */
+  @Override
+  public boolean checkAddFileWithDeletionVectorStatsAreNotTightBounds() {
+    return changesRows;
+  }
+
+  @Override
+  public Option<Object> isInPlaceFileMetadataUpdate() {
     return Option.apply(false);
   }
 
   @SuppressWarnings("MissingOverride") // Delta 3.3 does not ask.
-  public abstract boolean canChangePartitionColumns();
+  public boolean canChangePartitionColumns() {
+    return !changesRows;
+  }
 }

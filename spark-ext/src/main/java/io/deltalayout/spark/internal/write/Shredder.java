@@ -1,71 +1,78 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.parquet.ColumnBuffer;
+import io.deltalayout.parquet.RowWriter;
+import io.deltalayout.spark.internal.catalyst.SparkShim;
+import io.deltalayout.spark.internal.delta.StoredColumns;
+import io.deltalayout.table.Field;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * Takes Spark's rows apart into Parquet's columns and levels, in the standard layout of each type.
  */
-public final class Shredder {
+final class Shredder {
+  private static final int LONG_DIGITS = 18;
+
   /** Puts the value at {@code ordinal} into the columns under one field. */
-  private interface Field {
+  private interface Sink {
     void add(SpecializedGetters from, int ordinal, int repetition);
   }
 
   private final List<ColumnBuffer> columns;
-  private final Field[] fields;
+  private final Sink[] sinks;
   private final int[] ordinals;
   private int columnsTaken;
 
   /**
    * For rows of more columns than the file has.
    *
-   * @param ordinals where each field of {@code schema} is in a row
+   * @param ordinals where each of the fields is in a row
    */
-  Shredder(StructType schema, List<Integer> ordinals, List<ColumnBuffer> columns) {
-    this.ordinals = ordinals.stream().mapToInt(ordinal -> ordinal).toArray();
+  Shredder(List<Field> fields, int[] ordinals, List<ColumnBuffer> columns) {
+    this.ordinals = ordinals;
     this.columns = columns;
-    this.fields = fields(schema, 0, 0);
+    this.sinks = sinks(fields, 0, 0);
   }
 
-  public static boolean knows(DataType type) {
-    if (type instanceof StructType struct) {
-      return struct.nonEmpty()
-          && Arrays.stream(struct.fields()).allMatch(field -> knows(field.dataType()));
-    } else if (type instanceof ArrayType array) {
-      return knows(array.elementType());
-    } else if (type instanceof MapType map) {
-      return knows(map.keyType()) && knows(map.valueType());
-    }
-    return type instanceof NumericType
-        || Stream.of(
-                DataTypes.BooleanType,
-                DataTypes.StringType,
-                DataTypes.BinaryType,
-                DataTypes.DateType,
-                DataTypes.TimestampType,
-                DataTypes.TimestampNTZType)
-            .anyMatch(type::equals);
+  /**
+   * Values are taken by position, so each column must have just the table's type, down to the order
+   * of its fields.
+   */
+  static Optional<String> obstacle(StructType rows, StructType table) {
+    return Arrays.stream(rows.fields())
+        .filter(
+            given ->
+                StoredColumns.field(table, given.name())
+                    .map(
+                        wanted ->
+                            !DataType.equalsIgnoreCaseAndNullability(
+                                given.dataType(), wanted.dataType()))
+                    .orElse(!given.dataType().equals(DataTypes.LongType)))
+        .findFirst()
+        .map(
+            given ->
+                "the rows have column %s as %s".formatted(given.name(), given.dataType().sql()));
   }
 
-  void add(InternalRow row) {
-    for (int i = 0; i < fields.length; i++) {
-      fields[i].add(row, ordinals[i], 0);
+  void addAll(Iterator<InternalRow> rows, RowWriter writer) throws IOException {
+    while (rows.hasNext()) {
+      InternalRow row = rows.next();
+      for (int i = 0; i < sinks.length; i++) {
+        sinks[i].add(row, ordinals[i], 0);
+      }
+      writer.endRow();
     }
   }
 
@@ -73,26 +80,23 @@ public final class Shredder {
    * @param defined the definition level at which the struct is there
    * @param depth how many arrays and maps it lies in
    */
-  private Field[] fields(StructType struct, int defined, int depth) {
-    Field[] made = new Field[struct.length()];
+  private Sink[] sinks(List<Field> fields, int defined, int depth) {
+    Sink[] made = new Sink[fields.size()];
     for (int i = 0; i < made.length; i++) {
-      made[i] = field(struct.fields()[i].dataType(), struct.fields()[i].nullable(), defined, depth);
+      made[i] = nullable(fields.get(i), defined, depth);
     }
     return made;
   }
 
-  private Field field(DataType type, boolean nullable, int defined, int depth) {
+  private Sink nullable(Field field, int defined, int depth) {
     int first = columnsTaken;
-    Field present = present(type, nullable ? defined + 1 : defined, depth);
+    Sink present = present(field, defined + 1, depth);
     List<ColumnBuffer> own = columns.subList(first, columnsTaken);
     return (from, ordinal, repetition) -> {
-      if (!from.isNullAt(ordinal)) {
-        present.add(from, ordinal, repetition);
-      } else if (nullable) {
+      if (from.isNullAt(ordinal)) {
         addAbsent(own, defined, repetition);
       } else {
-        throw new IllegalStateException(
-            "A value of type " + type.sql() + " is NULL where its schema says that it cannot be.");
+        present.add(from, ordinal, repetition);
       }
     };
   }
@@ -103,38 +107,61 @@ public final class Shredder {
     }
   }
 
-  private Field present(DataType type, int defined, int depth) {
+  private Sink present(Field field, int defined, int depth) {
     int first = columnsTaken;
-    if (type instanceof StructType struct) {
-      Field[] inner = fields(struct, defined, depth);
-      return (from, ordinal, repetition) -> {
-        InternalRow row = from.getStruct(ordinal, inner.length);
-        for (int i = 0; i < inner.length; i++) {
-          inner[i].add(row, i, repetition);
-        }
-      };
-    } else if (type instanceof ArrayType array) {
-      Field elements = field(array.elementType(), array.containsNull(), defined + 1, depth + 1);
-      Repeated items =
-          new Repeated(elements, columns.subList(first, columnsTaken), defined, depth + 1);
-      return (from, ordinal, repetition) -> items.add(from.getArray(ordinal), repetition);
-    } else if (type instanceof MapType map) {
-      Field key = field(map.keyType(), false, defined + 1, depth + 1);
-      int firstValue = columnsTaken;
-      Field value = field(map.valueType(), map.valueContainsNull(), defined + 1, depth + 1);
-      Repeated keys = new Repeated(key, columns.subList(first, firstValue), defined, depth + 1);
-      Repeated values =
-          new Repeated(value, columns.subList(firstValue, columnsTaken), defined, depth + 1);
-      return (from, ordinal, repetition) -> {
-        MapData entries = from.getMap(ordinal);
-        keys.add(entries.keyArray(), repetition);
-        values.add(entries.valueArray(), repetition);
-      };
+    switch (field.type()) {
+      case "struct" -> {
+        Sink[] inner = sinks(field.children(), defined, depth);
+        return (from, ordinal, repetition) -> {
+          InternalRow row = from.getStruct(ordinal, inner.length);
+          for (int i = 0; i < inner.length; i++) {
+            inner[i].add(row, i, repetition);
+          }
+        };
+      }
+      case "array" -> {
+        Repeated items =
+            repeated(
+                nullable(field.children().get(0), defined + 1, depth + 1), first, defined, depth);
+        return (from, ordinal, repetition) -> items.add(from.getArray(ordinal), repetition);
+      }
+      case "map" -> {
+        Repeated keys =
+            repeated(
+                present(field.children().get(0), defined + 1, depth + 1), first, defined, depth);
+        int firstValue = columnsTaken;
+        Repeated values =
+            repeated(
+                nullable(field.children().get(1), defined + 1, depth + 1),
+                firstValue,
+                defined,
+                depth);
+        return (from, ordinal, repetition) -> {
+          MapData entries = from.getMap(ordinal);
+          keys.add(entries.keyArray(), repetition);
+          values.add(entries.valueArray(), repetition);
+        };
+      }
+      case "variant" -> {
+        ColumnBuffer value = columns.get(columnsTaken++);
+        ColumnBuffer metadata = columns.get(columnsTaken++);
+        return (from, ordinal, repetition) -> {
+          byte[][] parts = SparkShim.variantParts(from, ordinal);
+          value.addBytes(ByteBuffer.wrap(parts[0]), repetition);
+          metadata.addBytes(ByteBuffer.wrap(parts[1]), repetition);
+        };
+      }
+      default -> {
+        return primitive(field, columns.get(columnsTaken++));
+      }
     }
-    return primitive(type, columns.get(columnsTaken++));
   }
 
-  private record Repeated(Field item, List<ColumnBuffer> columns, int defined, int depth) {
+  private Repeated repeated(Sink item, int firstColumn, int defined, int depth) {
+    return new Repeated(item, columns.subList(firstColumn, columnsTaken), defined, depth + 1);
+  }
+
+  private record Repeated(Sink item, List<ColumnBuffer> columns, int defined, int depth) {
     void add(ArrayData items, int repetition) {
       if (items.numElements() == 0) {
         addAbsent(columns, defined, repetition);
@@ -145,11 +172,8 @@ public final class Shredder {
     }
   }
 
-  private static Field primitive(DataType type, ColumnBuffer column) {
-    if (type instanceof DecimalType decimal) {
-      return decimal(decimal.precision(), decimal.scale(), column);
-    }
-    return switch (type.typeName()) {
+  private static Sink primitive(Field field, ColumnBuffer column) {
+    return switch (field.type()) {
       case "boolean" -> (from, i, level) -> column.addNumber(from.getBoolean(i) ? 1 : 0, level);
       case "byte" -> (from, i, level) -> column.addNumber(from.getByte(i), level);
       case "short" -> (from, i, level) -> column.addNumber(from.getShort(i), level);
@@ -165,23 +189,16 @@ public final class Shredder {
           (from, i, level) -> column.addBytes(from.getUTF8String(i).getByteBuffer(), level);
       case "binary" ->
           (from, i, level) -> column.addBytes(ByteBuffer.wrap(from.getBinary(i)), level);
-      default -> throw new IllegalArgumentException("No Parquet column for " + type.sql());
+      default -> decimal(field.precision(), field.scale(), column);
     };
   }
 
-  private static Field decimal(int precision, int scale, ColumnBuffer column) {
-    if (precision <= Decimal.MAX_LONG_DIGITS()) {
-      return (from, i, level) ->
-          column.addNumber(from.getDecimal(i, precision, scale).toUnscaledLong(), level);
-    }
-    byte[] fixed = new byte[Decimal.minBytesForPrecision()[precision]];
-    return (from, i, level) -> {
-      byte[] bytes =
-          from.getDecimal(i, precision, scale).toJavaBigDecimal().unscaledValue().toByteArray();
-      int padding = fixed.length - bytes.length;
-      Arrays.fill(fixed, 0, padding, (byte) (bytes[0] < 0 ? -1 : 0));
-      System.arraycopy(bytes, 0, fixed, padding, bytes.length);
-      column.addBytes(ByteBuffer.wrap(fixed), level);
-    };
+  private static Sink decimal(int precision, int scale, ColumnBuffer column) {
+    return precision <= LONG_DIGITS
+        ? (from, i, level) ->
+            column.addNumber(from.getDecimal(i, precision, scale).toUnscaledLong(), level)
+        : (from, i, level) ->
+            column.addWide(
+                from.getDecimal(i, precision, scale).toJavaBigDecimal().unscaledValue(), level);
   }
 }

@@ -1,65 +1,94 @@
 package io.deltalayout.spark.internal.write;
 
+import io.deltalayout.parquet.FileRecipe;
 import io.deltalayout.parquet.Workspace;
 import io.deltalayout.table.DataFile;
 import java.io.File;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
 import org.apache.spark.sql.delta.deletionvectors.StoredBitmap;
 import org.apache.spark.sql.delta.storage.dv.HadoopFileSystemDVStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's share of its executor. Memory is claimed from Spark, which evicts caches to grant it.
  */
-public final class TaskWorkspace extends MemoryConsumer implements Workspace {
-  private final Configuration hadoop;
-  private final DataFolder folder;
-  private final Map<String, DeletionVectorDescriptor> vectors;
-  private final String codec;
-  private final long limitBytes;
-  private final List<Path> dataFiles = new ArrayList<>();
+final class TaskWorkspace extends MemoryConsumer implements Workspace {
+  /**
+   * What all the tasks of a job share.
+   *
+   * @param knownCores of an executor; 0 if it uses all that its machine has
+   */
+  record Terms(DataFolders folders, FileRecipe recipe, long limitBytes, int knownCores)
+      implements Serializable {}
 
-  /** Work that writes files. */
-  public interface Work<T> {
+  interface Writing<T> {
     T in(Workspace workspace) throws IOException;
   }
 
+  private final Terms terms;
+  private final Configuration hadoop;
+  private final Map<String, DeletionVectorDescriptor> vectors;
+  private final long limitBytes;
+  private final List<Path> dataFiles = new ArrayList<>();
+
+  private TaskWorkspace(
+      Terms terms, Map<String, DeletionVectorDescriptor> vectors, Configuration hadoop) {
+    super(TaskContext.get().taskMemoryManager(), MemoryMode.ON_HEAP);
+    this.terms = terms;
+    this.hadoop = hadoop;
+    this.vectors = vectors;
+    this.limitBytes = Math.min(terms.limitBytes, fairShareBytes(terms.knownCores));
+  }
+
   /**
-   * For the task on this thread.
+   * Does some writing in the task on this thread. If it fails, its files are deleted. No other code
+   * deletes a data file, and none of these has left the task, so no commit can name it.
    *
    * @param vectors by the path of each old file that has one
    */
-  public TaskWorkspace(
-      DataFolder folder,
+  static <T> T run(
+      Terms terms,
       Map<String, DeletionVectorDescriptor> vectors,
       Configuration hadoop,
-      String codec,
-      long limitBytes) {
-    super(TaskContext.get().taskMemoryManager(), MemoryMode.ON_HEAP);
-    this.hadoop = hadoop;
-    this.folder = folder;
-    this.vectors = vectors;
-    this.codec = codec;
-    this.limitBytes = limitBytes;
+      Writing<T> writing)
+      throws IOException {
+    TaskWorkspace workspace = new TaskWorkspace(terms, vectors, hadoop);
+    try {
+      return writing.in(workspace);
+    } catch (IOException | RuntimeException e) {
+      for (Path path : workspace.dataFiles) {
+        path.getFileSystem(hadoop).delete(path, false);
+      }
+      throw e;
+    } finally {
+      TaskMetrics metrics = TaskContext.get().taskMetrics();
+      metrics.setPeakExecutionMemory(Math.max(metrics.peakExecutionMemory(), workspace.getUsed()));
+      workspace.freeMemory(workspace.getUsed());
+    }
   }
 
   /** Spark would let the first task take everything, and send the next one down the slow path. */
-  public static long fairShareBytes(int tasksPerExecutor) {
+  private static long fairShareBytes(int knownCores) {
+    int cores = knownCores > 0 ? knownCores : Runtime.getRuntime().availableProcessors();
     MemoryManager memory = SparkEnv.get().memoryManager();
     synchronized (memory) {
       return (memory.maxOnHeapStorageMemory() + memory.onHeapExecutionMemoryUsed())
-          / tasksPerExecutor;
+          / Math.max(1, cores / TaskContext.get().cpus());
     }
   }
 
@@ -69,9 +98,16 @@ public final class TaskWorkspace extends MemoryConsumer implements Workspace {
   }
 
   @Override
-  public Path newDataFile() {
-    Path path = folder.newPath(codec);
-    dataFiles.add(path);
+  public Path root() {
+    return new Path(terms.folders.root());
+  }
+
+  @Override
+  public String newDataFile(List<@Nullable String> partitionValues) {
+    String codec = terms.recipe.codec().toLowerCase(Locale.ROOT).replace("_", "");
+    String path =
+        terms.folders.newFile(partitionValues, codec.equals("uncompressed") ? "" : "." + codec);
+    dataFiles.add(DataFile.locate(root(), path));
     return path;
   }
 
@@ -100,30 +136,13 @@ public final class TaskWorkspace extends MemoryConsumer implements Workspace {
   @Override
   public LongPredicate deletedRows(DataFile file) {
     DeletionVectorDescriptor vector = vectors.get(file.path());
-    if (vector == null) {
-      return row -> false;
-    }
-    return StoredBitmap.create(vector, new Path(folder.root()))
-            .load(new HadoopFileSystemDVStore(hadoop))
-        ::contains;
+    return vector == null
+        ? row -> false
+        : StoredBitmap.create(vector, root()).load(new HadoopFileSystemDVStore(hadoop))::contains;
   }
 
   @Override
   public void throwIfCancelled() {
     TaskContext.get().killTaskIfInterrupted();
-  }
-
-  /** Deletes the files that the work wrote if it fails, and frees its memory either way. */
-  public <T> T run(Work<T> work) throws IOException {
-    try {
-      return work.in(this);
-    } catch (IOException | RuntimeException e) {
-      for (Path path : dataFiles) {
-        path.getFileSystem(hadoop).delete(path, false);
-      }
-      throw e;
-    } finally {
-      freeMemory(getUsed());
-    }
   }
 }

@@ -1,21 +1,46 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.parquet.FileRecipe;
+import io.deltalayout.parquet.OldFile;
+import io.deltalayout.parquet.ParquetFiles;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.DeltaShim;
+import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.stats.StatsFormat;
+import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.Field;
 import io.deltalayout.table.Schema;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.ColumnWithDefaultExprUtils;
+import org.apache.spark.sql.delta.DeltaColumnMapping;
+import org.apache.spark.sql.delta.MaterializedRowCommitVersion;
+import org.apache.spark.sql.delta.MaterializedRowId;
+import org.apache.spark.sql.delta.NoMapping$;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.schema.SchemaMergingUtils;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.apache.spark.sql.delta.stats.DeltaStatsColumnSpec;
+import org.apache.spark.sql.delta.stats.StatisticsCollection;
+import org.apache.spark.sql.delta.stats.StatisticsCollection$;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** What a table and a session ask of a new data file, and whether our own encoder can give it. */
 public final class WriteRules {
@@ -24,6 +49,7 @@ public final class WriteRules {
       Set.of(
           "allowColumnDefaults",
           "appendOnly",
+          "catalogManaged",
           "changeDataFeed",
           "checkConstraints",
           "checkpointProtection",
@@ -34,59 +60,110 @@ public final class WriteRules {
           "identityColumns",
           "inCommitTimestamp",
           "invariants",
+          "rowTracking",
           "timestampNtz",
           "typeWidening",
           "typeWidening-preview",
           "v2Checkpoint",
           "vacuumProtocolCheck",
+          "variantShredding",
+          "variantShredding-preview",
           "variantType",
           "variantType-preview");
 
   private final SparkSession spark;
-  private final Snapshot snapshot;
+  private final Metadata metadata;
   private final TableState table;
   private final FileSettings settings;
+  private final Optional<String> rowIdColumn;
+  private final Optional<String> rowVersionColumn;
 
-  public WriteRules(SparkSession spark, Snapshot snapshot, TableState table) {
+  WriteRules(SparkSession spark, LayoutTransaction txn) {
     this.spark = spark;
-    this.snapshot = snapshot;
-    this.table = table;
-    this.settings = new FileSettings(snapshot.deltaLog(), snapshot.metadata());
+    this.metadata = txn.metadata();
+    this.table = txn.table();
+    this.settings = new FileSettings(txn.deltaLog(), metadata);
+    this.rowIdColumn =
+        Scala.optional(MaterializedRowId.getMaterializedColumnName(txn.protocol(), metadata));
+    this.rowVersionColumn =
+        Scala.optional(
+            MaterializedRowCommitVersion.getMaterializedColumnName(txn.protocol(), metadata));
   }
 
-  public Configuration hadoop() {
+  Configuration hadoop() {
     return settings.hadoop();
   }
 
+  /** Why no file of ours will do. */
+  Optional<String> obstacle() {
+    if (spark.sparkContext().conf().getBoolean("spark.io.encryption.enabled", false)) {
+      return Optional.of(
+          "spark.io.encryption.enabled is on, and our encoder keeps pages on a local disk");
+    }
+    return unknownFeature(table, Set.of())
+        .or(settings::obstacleForOurEncoder)
+        .or(() -> FileRecipe.obstacle(storedFields()));
+  }
+
+  /** Why only Delta's writer can take rows that a statement has computed. */
+  Optional<String> obstacleForRows() {
+    if (ColumnWithDefaultExprUtils.hasIdentityColumn(metadata.schema())) {
+      return Optional.of("the table has an identity column");
+    }
+    // To SQL, 0.0 and -0.0 would be one partition.
+    return table.partitioning().columns().stream()
+        .filter(column -> column.type() == ColumnKind.FLOAT || column.type() == ColumnKind.DOUBLE)
+        .findFirst()
+        .map(column -> "partition column %s is a floating-point number".formatted(column.name()));
+  }
+
   /**
-   * Whether files of ours will do.
+   * Names a feature of the table that could ask something of a file.
    *
-   * @param handledFeatures those that the caller sees to
+   * @param handled those that the caller sees to
    */
-  public boolean allowOurEncoder(Set<String> handledFeatures) {
-    return hasOnlyHarmlessFeatures(table, handledFeatures)
-        && settings.areMetByOurEncoder()
-        // The encoder keeps pages on a local disk, in the clear.
-        && !spark.sparkContext().getConf().getBoolean("spark.io.encryption.enabled", false);
-  }
-
-  public static boolean hasOnlyHarmlessFeatures(TableState table, Set<String> handledFeatures) {
+  public static Optional<String> unknownFeature(TableState table, Set<String> handled) {
     return table.features().stream()
-        .allMatch(
-            feature -> HARMLESS_FEATURES.contains(feature) || handledFeatures.contains(feature));
+        .filter(feature -> !HARMLESS_FEATURES.contains(feature) && !handled.contains(feature))
+        .sorted()
+        .findFirst()
+        .map(feature -> "%s has the feature %s".formatted(table.name(), feature));
   }
 
-  /** The columns that read as some value, and not as NULL, from a file that lacks them. */
-  public List<TableColumn> columnsFilledByReaders() {
-    return table.dataColumns().stream()
-        .filter(
-            column ->
-                snapshot
-                    .schema()
-                    .apply(column.path().get(0))
-                    .getExistenceDefaultValue()
-                    .isDefined())
-        .toList();
+  /** A rewritten row keeps its id and commit version only if its file holds them. */
+  OldFile withRowIds(OldFile file, AddFile action) {
+    Function<Option<Object>, @Nullable String> text =
+        number -> Scala.optional(number).map(Object::toString).orElse(null);
+    OldFile numbered =
+        rowIdColumn
+            .map(
+                name ->
+                    file.with(
+                        name,
+                        new OldFile.Fill(text.apply(action.baseRowId()), OldFile.Rule.NUMBERING)))
+            .orElse(file);
+    return rowVersionColumn
+        .map(
+            name ->
+                numbered.with(
+                    name,
+                    new OldFile.Fill(
+                        text.apply(action.defaultRowCommitVersion()), OldFile.Rule.WHERE_NULL)))
+        .orElse(numbered);
+  }
+
+  /** In the order of Delta's writer, which leaves out columns of type VOID. */
+  private List<Field> storedFields() {
+    List<String> partitionColumns = table.partitioning().physicalNames();
+    List<Field> fields = new ArrayList<>(table.schema().fields());
+    fields.removeIf(
+        field -> field.type().equals("void") || partitionColumns.contains(field.physicalName()));
+    Stream.concat(rowIdColumn.stream(), rowVersionColumn.stream())
+        .forEach(name -> fields.add(Field.of(name, "long")));
+    if (DeltaShim.writesPartitionColumns(metadata)) {
+      table.partitioning().columns().forEach(column -> fields.add(table.schema().fieldOf(column)));
+    }
+    return fields;
   }
 
   public static String codec(SparkSession spark) {
@@ -94,20 +171,46 @@ public final class WriteRules {
         .compressionCodecClassName();
   }
 
-  public FileRecipe format() {
+  FileRecipe recipe(Predicate<Field> isWritten) {
     boolean collects =
         Boolean.parseBoolean(spark.conf().get(DeltaSQLConf.DELTA_COLLECT_STATS().key()));
-    StatsFormat stats =
+    List<Field> fields = storedFields().stream().filter(isWritten).toList();
+    Set<String> names = fields.stream().map(Field::physicalName).collect(Collectors.toSet());
+    StructField[] stored =
+        DeltaColumnMapping.renameColumns(metadata.schema()).asNullable().fields();
+    return new FileRecipe(
+        fields,
+        table.mapsColumnsById(),
+        spark
+            .conf()
+            .getOption("spark.sql.parquet.variant.annotateLogicalType.enabled")
+            .contains("true"),
         new StatsFormat(
-            collects ? columnsWithStats(snapshot, table) : List.of(),
-            Math.max(0, DeltaShim.statsPrefixLength(spark, snapshot)),
-            table.features().contains("deletionVectors"));
-    return new FileRecipe(table.schema(), stats, codec(spark));
+            collects ? columnsWithStats(metadata, table) : List.of(),
+            Math.max(0, DeltaShim.statsPrefixLength(spark, metadata)),
+            table.supports("deletionVectors")),
+        codec(spark),
+        Map.of(
+            ParquetFiles.SPARK_VERSION,
+            org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT(),
+            // By this Spark knows a variant or a user's type when it reads the file as plain
+            // Parquet.
+            "org.apache.spark.sql.parquet.row.metadata",
+            DataTypes.createStructType(
+                    Stream.of(stored).filter(field -> names.contains(field.name())).toList())
+                .json()));
   }
 
-  public static List<TableColumn> columnsWithStats(Snapshot snapshot, TableState table) {
+  public static List<TableColumn> columnsWithStats(Metadata metadata, TableState table) {
+    DeltaStatsColumnSpec spec = StatisticsCollection.configuredDeltaStatsColumnSpec(metadata);
+    StructType indexed =
+        StatisticsCollection$.MODULE$.getIndexedColumns(
+            SchemaMergingUtils.explodeNestedFieldNames(metadata.dataSchema()),
+            spec,
+            metadata.dataSchema(),
+            NoMapping$.MODULE$);
     Set<List<String>> paths =
-        Schema.parse(snapshot.statCollectionLogicalSchema().json(), false).columns().stream()
+        Schema.parse(indexed.json(), false).columns().stream()
             .map(TableColumn::path)
             .collect(Collectors.toSet());
     return table.dataColumns().stream().filter(column -> paths.contains(column.path())).toList();

@@ -1,6 +1,5 @@
 package io.deltalayout.spark.ops.copy;
 
-import io.deltalayout.storage.FileTransfer;
 import java.util.Optional;
 
 /**
@@ -25,10 +24,6 @@ public record CopiedPartition(
     LINK,
     SERVER_COPY,
     BYTE_COPY,
-    REWRITE;
-
-    public static Method of(FileTransfer.Method transfer) {
-      return valueOf(transfer.name());
-    }
+    REWRITE
   }
 }

@@ -14,7 +14,7 @@ public record RepartitionResult(OptionalLong version, List<Step> steps) {
     steps = List.copyOf(steps);
   }
 
-  public enum Method {
+  public enum Treatment {
     /** The files' bytes stay as they are, under new names. */
     REUSE,
     REWRITE
@@ -25,11 +25,11 @@ public record RepartitionResult(OptionalLong version, List<Step> steps) {
    *
    * @param note why they are rewritten
    */
-  public record Step(Method method, long files, long bytes, Optional<String> note) {}
+  public record Step(Treatment treatment, long files, long bytes, Optional<String> note) {}
 
   public long rewrittenBytes() {
     return steps.stream()
-        .filter(step -> step.method() == Method.REWRITE)
+        .filter(step -> step.treatment() == Treatment.REWRITE)
         .mapToLong(Step::bytes)
         .sum();
   }

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.catalyst;
 
+import java.util.function.Predicate;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -11,6 +12,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
@@ -70,5 +72,10 @@ public final class SparkShim {
   }
 
   /** Spark 3.5 opens the path of a {@code load} before any rule runs, so there is none to add. */
-  public static void injectDecoratedLoads(SparkSessionExtensions extensions) {}
+  public static void injectDecoratedLoads(
+      SparkSessionExtensions extensions, Predicate<String> isDecorator) {}
+
+  public static byte[][] variantParts(SpecializedGetters row, int ordinal) {
+    throw new IllegalStateException("Spark 3.5 has no variants.");
+  }
 }

@@ -10,15 +10,19 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeAction;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.commands.CreateDeltaTableCommand;
 import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.delta.constraints.DeltaInvariantCheckerExec;
 import org.apache.spark.sql.delta.sources.DeltaSQLConf;
@@ -43,7 +47,10 @@ public final class DeltaShim {
     return catalog instanceof DeltaCatalog;
   }
 
-  /** Whether Delta takes a REPLACE TABLE for {@code saveAsTable} in overwrite mode. */
+  /**
+   * Whether Delta takes a REPLACE TABLE for {@code saveAsTable} in overwrite mode. Spark 3.5 gives
+   * both the same plan, and Delta 3.3 itself tells them apart by this call stack.
+   */
   public static boolean isSaveAsTable(DeltaOptions options) {
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
         .walk(calls -> calls.anyMatch(call -> call.getDeclaringClass() == DataFrameWriter.class));
@@ -133,8 +140,50 @@ public final class DeltaShim {
   }
 
   /** How many characters of a string the statistics keep. */
-  public static int statsPrefixLength(SparkSession spark, Snapshot snapshot) {
+  public static int statsPrefixLength(SparkSession spark, Metadata table) {
     return (Integer)
         spark.sessionState().conf().getConf(DeltaSQLConf.DATA_SKIPPING_STRING_PREFIX_LENGTH());
+  }
+
+  public static CommitInfo withParameters(CommitInfo info, Map<String, String> parameters) {
+    return info.copy(
+        info.version(),
+        info.inCommitTimestamp(),
+        info.timestamp(),
+        info.userId(),
+        info.userName(),
+        info.operation(),
+        parameters,
+        info.job(),
+        info.notebook(),
+        info.clusterId(),
+        info.readVersion(),
+        info.isolationLevel(),
+        info.isBlindAppend(),
+        info.operationMetrics(),
+        info.userMetadata(),
+        info.tags(),
+        info.engineInfo(),
+        info.txnId());
+  }
+
+  public static CreateDeltaTableCommand withEntry(
+      CreateDeltaTableCommand like, CatalogTable entry) {
+    return like.copy(
+        entry,
+        like.existingTableOpt(),
+        like.mode(),
+        like.query(),
+        like.operation(),
+        like.tableByPath(),
+        like.output(),
+        like.protocol(),
+        like.createTableFunc());
+  }
+
+  /** Sets another column in the same clause of a MERGE. */
+  public static DeltaMergeAction assignment(
+      DeltaMergeAction like, Seq<String> column, Expression value) {
+    return like.copy(column, value, true);
   }
 }

@@ -2,6 +2,7 @@ package io.deltalayout.spark.internal.catalyst;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.CommonExpressionId;
 import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
@@ -22,6 +24,7 @@ import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.classic.ColumnNodeToExpressionConverter$;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.unsafe.types.VariantVal;
 import scala.Option;
 import scala.PartialFunction;
 import scala.collection.immutable.Seq;
@@ -92,11 +95,18 @@ public final class SparkShim {
                         : inner));
   }
 
-  public static void injectDecoratedLoads(SparkSessionExtensions extensions) {
-    extensions.injectHintResolutionRule(spark -> new LoadDecoratedPaths());
+  public static void injectDecoratedLoads(
+      SparkSessionExtensions extensions, Predicate<String> isDecorator) {
+    extensions.injectHintResolutionRule(spark -> new LoadDecoratedPaths(isDecorator));
   }
 
   private static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {
     return (org.apache.spark.sql.classic.SparkSession) spark;
+  }
+
+  /** A variant's value, and then its metadata. */
+  public static byte[][] variantParts(SpecializedGetters row, int ordinal) {
+    VariantVal variant = row.getVariant(ordinal);
+    return new byte[][] {variant.getValue(), variant.getMetadata()};
   }
 }

@@ -10,16 +10,20 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeAction;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.delta.DeltaConfigs;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.catalog.AbstractDeltaCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2$;
+import org.apache.spark.sql.delta.commands.CreateDeltaTableCommand;
 import org.apache.spark.sql.delta.commands.CreateDeltaTableLikeShims;
 import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.delta.constraints.DeltaInvariantCheckerExec$;
@@ -151,7 +155,51 @@ public final class DeltaShim {
   }
 
   /** How many characters of a string the statistics keep. */
-  public static int statsPrefixLength(SparkSession spark, Snapshot snapshot) {
-    return StatsCollectionUtils.getDataSkippingStringPrefixLength(spark, snapshot.metadata());
+  public static int statsPrefixLength(SparkSession spark, Metadata table) {
+    return StatsCollectionUtils.getDataSkippingStringPrefixLength(spark, table);
+  }
+
+  public static CommitInfo withParameters(CommitInfo info, Map<String, String> parameters) {
+    return info.copy(
+        info.version(),
+        info.inCommitTimestamp(),
+        info.timestamp(),
+        info.userId(),
+        info.userName(),
+        info.operation(),
+        parameters,
+        info.job(),
+        info.notebook(),
+        info.clusterId(),
+        info.readVersion(),
+        info.isolationLevel(),
+        info.isBlindAppend(),
+        info.operationMetrics(),
+        info.userMetadata(),
+        info.tags(),
+        info.engineInfo(),
+        info.txnId(),
+        info.lastManifestCommit());
+  }
+
+  public static CreateDeltaTableCommand withEntry(
+      CreateDeltaTableCommand like, CatalogTable entry) {
+    return like.copy(
+        entry,
+        like.existingTableOpt(),
+        like.mode(),
+        like.query(),
+        like.operation(),
+        like.tableByPath(),
+        like.output(),
+        like.protocol(),
+        like.allowCatalogManaged(),
+        like.createTableFunc());
+  }
+
+  /** Sets another column in the same clause of a MERGE. */
+  public static DeltaMergeAction assignment(
+      DeltaMergeAction like, Seq<String> column, Expression value) {
+    return like.copy(column, value, like.targetOnlyStructFieldBehavior(), true);
   }
 }

@@ -40,7 +40,7 @@ class OtherWritersTablesTest {
     Snapshot snapshot = db.table(table).snapshot();
     TableState info = db.table(table).describe(snapshot);
     String zorder =
-        WriteRules.columnsWithStats(snapshot, info).stream()
+        WriteRules.columnsWithStats(snapshot.metadata(), info).stream()
             .filter(column -> column.type() != ColumnKind.OTHER && !info.hasLiquidClustering())
             .findFirst()
             .map(column -> " ZORDER BY (" + column.sqlName() + ")")

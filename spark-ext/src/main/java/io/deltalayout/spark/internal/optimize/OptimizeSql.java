@@ -1,0 +1,94 @@
+package io.deltalayout.spark.internal.optimize;
+
+import io.deltalayout.cluster.Goal;
+import io.deltalayout.cluster.Overlap;
+import io.deltalayout.cluster.RewriteGroup;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.sql.StatementPlan;
+import io.deltalayout.spark.internal.sql.TableFunction;
+import io.deltalayout.spark.internal.sql.Tokens;
+import io.deltalayout.spark.ops.optimize.ClusteringReport;
+import io.deltalayout.table.TableColumn;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.delta.catalog.DeltaTableV2;
+import org.apache.spark.sql.delta.commands.OptimizeTableCommand;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What OPTIMIZE adds to SQL: the rule that takes it over, its dry run and {@code
+ * layout_clustering}.
+ */
+public final class OptimizeSql {
+  private static final String CLUSTERING =
+      "column_name STRING, total_files BIGINT, files_without_stats BIGINT, average_depth DOUBLE,"
+          + " max_depth BIGINT, average_overlaps DOUBLE, clustering_ratio DOUBLE";
+  private static final String GROUPS =
+      "partition_id STRING, action STRING, ordered_by STRING, input_files BIGINT, input_bytes BIGINT,"
+          + " output_files BIGINT, output_bytes BIGINT";
+
+  private OptimizeSql() {}
+
+  public static void injectInto(SparkSessionExtensions extensions) {
+    extensions.injectPostHocResolutionRule(TakeOverOptimize::new);
+    new TableFunction("layout_clustering", CLUSTERING, 1, OptimizeSql::clustering)
+        .injectInto(extensions);
+  }
+
+  private static Stream<Row> clustering(TableRef table, List<String> columns) {
+    ClusteringReport report = ClusteringMeasure.of(table, columns);
+    return report.columns().entrySet().stream()
+        .map(
+            column -> {
+              Overlap overlap = column.getValue();
+              return TableFunction.row(
+                  column.getKey().name(),
+                  overlap.totalFiles(),
+                  overlap.filesWithoutStats(),
+                  overlap.averageDepth(),
+                  overlap.maxDepth(),
+                  overlap.averageOverlaps(),
+                  report.ratio());
+            });
+  }
+
+  /** {@code DRY RUN OPTIMIZE}: a row for each group of files that would be rewritten together. */
+  public static Optional<LogicalPlan> parse(Tokens tokens) {
+    return tokens.accept("DRY", "RUN")
+            && tokens.at("OPTIMIZE")
+            && tokens.statement() instanceof OptimizeTableCommand command
+        ? Optional.of(
+            new StatementPlan(
+                "DryRunOptimize", StructType.fromDDL(GROUPS), spark -> groups(spark, command)))
+        : Optional.empty();
+  }
+
+  private static List<Row> groups(SparkSession spark, OptimizeTableCommand command) {
+    TableRef table =
+        TableRef.of(
+            spark, DeltaTableV2.extractFrom(Plans.analyze(spark, command.child()), "OPTIMIZE"));
+    Optimize optimize =
+        Optimize.prepare(table, TakeOverOptimize.request(spark, command)).requireOurs();
+    Goal goal = optimize.plan().goal();
+    String keys = goal.keys().stream().map(TableColumn::name).collect(Collectors.joining(", "));
+    return optimize.plan().groups().stream()
+        .map(
+            group ->
+                TableFunction.row(
+                    optimize.table().partitioning().idOf(group.partition()),
+                    group.action(),
+                    group.action() == RewriteGroup.Action.MERGE ? null : keys,
+                    (long) group.files().size(),
+                    group.bytes(),
+                    group.outputFiles(goal),
+                    group.liveBytes()))
+        .toList();
+  }
+}
