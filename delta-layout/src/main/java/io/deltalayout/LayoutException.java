@@ -1,5 +1,7 @@
 package io.deltalayout;
 
+import org.jspecify.annotations.Nullable;
+
 /** A refusal or failure whose message names the table, the cause and the way out. */
 public class LayoutException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -10,5 +12,10 @@ public class LayoutException extends RuntimeException {
 
   public LayoutException(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  /** With a message as {@link String#formatted} makes it. */
+  public static LayoutException of(String message, @Nullable Object... values) {
+    return new LayoutException(message.formatted(values));
   }
 }

@@ -127,7 +127,7 @@ final class Bench implements AutoCloseable {
   }
 
   static String name(Path table) {
-    return "delta." + SqlText.identifier(table.toString());
+    return SqlText.ofPath(table.toString());
   }
 
   /** Fails the run unless stock Delta reads the same rows from both tables. */

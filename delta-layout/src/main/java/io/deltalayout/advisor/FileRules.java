@@ -17,7 +17,7 @@ import io.deltalayout.table.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** The rules that judge a table's files, however it is partitioned. */
@@ -37,24 +37,26 @@ final class FileRules {
       return Optional.empty();
     }
     long smallBelow = FileSizes.of(facts.whatIf().targetFileBytes()).smallBelowBytes();
-    return Problem.warning(
+    long small = compaction.smallFiles();
+    String message =
         "%s of %s are under %s. Compaction would rewrite %s and leave %s."
             .formatted(
-                Words.number(compaction.smallFiles()),
+                Words.number(small),
                 Words.count(files, "file"),
                 ByteSize.format(smallBelow),
                 ByteSize.format(compaction.bytesToRewrite()),
-                Words.count(files - removed, "file")),
+                Words.count(files - removed, "file"));
+    Map<String, Number> evidence =
         Map.of(
             "smallFiles",
-            compaction.smallFiles(),
+            small,
             "smallBelowBytes",
             smallBelow,
             "filesAfter",
             files - removed,
             "bytesToRewrite",
-            compaction.bytesToRewrite()),
-        Remedy.COMPACT);
+            compaction.bytesToRewrite());
+    return Problem.warning(message, evidence, Remedy.COMPACT);
   }
 
   /** Rows behind deletion vectors are still read, and then dropped. */
@@ -93,18 +95,17 @@ final class FileRules {
                 Words.percent(order.unorderedShare()),
                 Words.percent(width),
                 Words.count(Math.round(depth), "file"));
-    return Problem.warning(
-        order.isKnownToOptimize()
-            ? message
-            : message + " If rows do not arrive in this column's order, set layout.timeColumn.",
+    String hint = " If rows do not arrive in this column's order, set layout.timeColumn.";
+    Map<String, Number> evidence =
         Map.of(
             "unorderedShare",
             order.unorderedShare(),
             "averageDepth",
             depth,
             "meanFileShareOfTime",
-            width),
-        Remedy.RESTORE_ORDER);
+            width);
+    return Problem.warning(
+        message + (order.isKnownToOptimize() ? "" : hint), evidence, Remedy.RESTORE_ORDER);
   }
 
   /** Without a column's bounds, no file can be skipped by it. */
@@ -113,20 +114,16 @@ final class FileRules {
     if (lacking.isEmpty()) {
       return Optional.empty();
     }
-    String columns =
-        lacking.stream()
-            .map(
-                spread ->
-                    "%s (in %s of the bytes)"
-                        .formatted(spread.column().name(), Words.percent(spread.missingShare())))
-            .collect(Collectors.joining(", "));
+    StringJoiner columns = new StringJoiner(", ");
+    for (ColumnSpread spread : lacking) {
+      String share = Words.percent(spread.missingShare());
+      columns.add("%s (in %s of the bytes)".formatted(spread.column().name(), share));
+    }
+    double most = lacking.stream().mapToDouble(ColumnSpread::missingShare).max().orElse(0);
     return Problem.warning(
         "Statistics are missing for %s, which the table is filtered or clustered on. Such files are never skipped."
             .formatted(columns),
-        Map.of(
-            "columns", lacking.size(),
-            "shareOfBytes",
-                lacking.stream().mapToDouble(ColumnSpread::missingShare).max().orElse(0)),
+        Map.of("columns", lacking.size(), "shareOfBytes", most),
         Remedy.COLLECT_STATISTICS);
   }
 

@@ -207,17 +207,14 @@ final class PartitionRules {
       return Optional.empty();
     }
     String size = "The table holds %s. ".formatted(ByteSize.format(bytes));
-    return Optional.of(
-        facts
-            .bestUnit()
-            .map(unit -> compare(facts, unit, size + unitText(facts, unit)))
-            .orElseGet(
-                () ->
-                    new Problem(
-                        Severity.INFO,
-                        size + "No time unit gives partitions that are large and few enough.",
-                        Map.of("totalBytes", bytes),
-                        Remedy.NONE)));
+    String none = size + "No time unit gives partitions that are large and few enough.";
+    return facts
+        .bestUnit()
+        .map(unit -> compare(facts, unit, size + unitText(facts, unit)))
+        .or(
+            () ->
+                Optional.of(
+                    new Problem(Severity.INFO, none, Map.of("totalBytes", bytes), Remedy.NONE)));
   }
 
   private static String unitText(Assessment facts, PartitionScheme best) {

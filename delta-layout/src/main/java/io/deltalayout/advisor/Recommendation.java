@@ -118,14 +118,10 @@ final class Recommendation {
 
   /** Clusters by time, and by whatever the table was partitioned by. */
   private Layout liquidLayout() {
-    return new Layout(
-        PartitionScheme.NONE,
-        Stream.concat(
-                facts.whatIf().time().map(ColumnSpread::column).stream(),
-                facts.partitioning().columns().stream())
-            .distinct()
-            .limit(LayoutProperty.MAX_ZORDER_COLUMNS)
-            .toList());
+    Stream<TableColumn> time = facts.whatIf().time().map(ColumnSpread::column).stream();
+    Stream<TableColumn> all =
+        Stream.concat(time, facts.partitioning().columns().stream()).distinct();
+    return new Layout(PartitionScheme.NONE, all.limit(LayoutProperty.MAX_ZORDER_COLUMNS).toList());
   }
 
   private PartitionScheme bestPartitioning() {
@@ -159,13 +155,8 @@ final class Recommendation {
 
   /** The order that the table is kept in already, if it has one, or else arrival. */
   private Layout usualLayout(PartitionScheme partitioning) {
-    List<TableColumn> kept =
-        facts.clusteredBy().stream()
-            .filter(
-                column ->
-                    !facts.table().hasLiquidClustering()
-                        && !partitioning.columns().contains(column))
-            .toList();
+    List<TableColumn> kept = new ArrayList<>(facts.clusteredBy());
+    kept.removeIf(it -> facts.table().hasLiquidClustering() || partitioning.columns().contains(it));
     return new Layout(partitioning, facts.whatIf().asOptimizeRuns(kept));
   }
 

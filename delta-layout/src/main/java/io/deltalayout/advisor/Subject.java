@@ -42,10 +42,6 @@ public record Subject(
         survey, new LogHistory(log.info(), hadoop), sqlName, log.clusteringColumns(), List.of());
   }
 
-  public static String sqlNameOfPath(String location) {
-    return "delta." + SqlText.identifier(location);
-  }
-
   /** The columns of liquid clustering, of {@code layout.zorderBy}, or else of the last Z-order. */
   List<TableColumn> clusteredBy(boolean askHistory) {
     TableState table = survey.table();

@@ -3,6 +3,7 @@ package io.deltalayout.advisor;
 import io.deltalayout.LayoutException;
 import io.deltalayout.table.ByteSize;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** A limit that a rule judges by. Each is a flag of {@code advise}. */
@@ -47,14 +48,11 @@ public enum Threshold {
 
   /** From its flag without the dashes, such as {@code min-table-size}. */
   public static Threshold named(String key) {
-    return Arrays.stream(values())
-        .filter(threshold -> threshold.key().equalsIgnoreCase(key))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "There is no threshold %s. The known ones are %s."
-                        .formatted(key, Arrays.stream(values()).map(Threshold::key).toList())));
+    List<String> keys = Arrays.stream(values()).map(Threshold::key).toList();
+    if (!keys.contains(key.toLowerCase(Locale.ROOT))) {
+      throw LayoutException.of("There is no threshold %s. The known ones are %s.", key, keys);
+    }
+    return values()[keys.indexOf(key.toLowerCase(Locale.ROOT))];
   }
 
   public String key() {

@@ -21,8 +21,7 @@ public final class Thresholds {
       case "databricks" -> DATABRICKS;
       case "bigquery" -> BIGQUERY;
       default ->
-          throw new LayoutException(
-              "There is no profile %s. Choose databricks or bigquery.".formatted(name));
+          throw LayoutException.of("There is no profile %s. Choose databricks or bigquery.", name);
     };
   }
 

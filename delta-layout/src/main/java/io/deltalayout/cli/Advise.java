@@ -15,6 +15,7 @@ import io.deltalayout.log.TableFinder;
 import io.deltalayout.log.TableLog;
 import io.deltalayout.report.Report;
 import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableState;
 import java.io.File;
 import java.io.IOException;
@@ -152,11 +153,7 @@ public final class Advise implements Callable<Integer> {
         .setParameterExceptionHandler(
             (wrong, unused) -> advise.fail(wrong.getMessage() + ". See --help."))
         .setExecutionExceptionHandler(
-            (failure, command, parsed) ->
-                advise.fail(
-                    failure instanceof LayoutException
-                        ? String.valueOf(failure.getMessage())
-                        : failure.toString()))
+            (failure, command, parsed) -> advise.fail(describe(failure, "")))
         .execute(arguments);
   }
 
@@ -171,6 +168,12 @@ public final class Advise implements Callable<Integer> {
       thresholdFlags.put(threshold, flag);
       command.addOption(flag);
     }
+  }
+
+  private static String describe(Exception failure, String ifUnforeseen) {
+    return failure instanceof LayoutException
+        ? String.valueOf(failure.getMessage())
+        : ifUnforeseen + failure;
   }
 
   private int fail(String message) {
@@ -192,16 +195,15 @@ public final class Advise implements Callable<Integer> {
     }
     List<Advice> advice = new ArrayList<>();
     for (Path table : tables) {
-      attempt(
-          table.toString(),
-          failures,
+      Runnable advise =
           () -> {
             Subject subject = read(table, hadoop);
             TableState info = subject.survey().table();
             advice.add(
                 advisor.advise(
                     subject, tables.size() == 1 ? workload.ofLone(info) : workload.of(info)));
-          });
+          };
+      attempt(table.toString(), failures, advise);
     }
     write(new Report(advice, failures));
     return !failures.isEmpty() ? ERROR : advice.stream().anyMatch(this::fails) ? FINDINGS : 0;
@@ -225,9 +227,9 @@ public final class Advise implements Callable<Integer> {
 
   private static String text(File file) {
     if (file.length() > MOST_QUERY_BYTES) {
-      throw new LayoutException(
-          "%s holds %s of queries, and the limit is %s. Give a sample of them."
-              .formatted(file, ByteSize.format(file.length()), ByteSize.format(MOST_QUERY_BYTES)));
+      throw LayoutException.of(
+          "%s holds %s of queries, and the limit is %s. Give a sample of them.",
+          file, ByteSize.format(file.length()), ByteSize.format(MOST_QUERY_BYTES));
     }
     try {
       return Files.readString(file.toPath());
@@ -243,10 +245,7 @@ public final class Advise implements Callable<Integer> {
     try {
       work.run();
     } catch (RuntimeException e) {
-      String message =
-          e instanceof LayoutException
-              ? String.valueOf(e.getMessage())
-              : "Cannot advise on %s: %s".formatted(path, e);
+      String message = describe(e, "Cannot advise on %s: ".formatted(path));
       failures.add(new Report.Failure(path, message));
       err.println(message);
     }
@@ -258,7 +257,7 @@ public final class Advise implements Callable<Integer> {
     PrintWriter terminal = onTerminal ? err : new PrintWriter(Writer.nullWriter());
     try (ProgressBar progress = new ProgressBar(terminal, log::expectedFiles)) {
       return Subject.read(
-          log, Subject.sqlNameOfPath(table.toString()), hadoop, ZoneId.systemDefault(), progress);
+          log, SqlText.ofPath(table.toString()), hadoop, ZoneId.systemDefault(), progress);
     }
   }
 

@@ -20,17 +20,17 @@ public final class Clustering {
   public static Optional<String> obstacle(TableState table, String enabledSetting) {
     String setting = enabledSetting.strip();
     if (!setting.equalsIgnoreCase("true") && !setting.equalsIgnoreCase("false")) {
-      throw new LayoutException(
-          "%s is '%s'. Set it to true or false.".formatted(ENABLED_SETTING, enabledSetting));
+      throw LayoutException.of(
+          "%s is '%s'. Set it to true or false.", ENABLED_SETTING, enabledSetting);
     }
     if (!Boolean.parseBoolean(setting)) {
       return Optional.of(ENABLED_SETTING + " is false");
     }
-    return Optional.of(
-            table.hasLiquidClustering()
-                ? "the table has liquid clustering"
-                : "layout.clustering is false")
-        .filter(unused -> !appliesTo(table));
+    String reason =
+        table.hasLiquidClustering()
+            ? "the table has liquid clustering"
+            : "layout.clustering is false";
+    return appliesTo(table) ? Optional.empty() : Optional.of(reason);
   }
 
   public static boolean appliesTo(TableState table) {

@@ -66,7 +66,8 @@ final class CurveDrawer {
             Start.FILE,
             whole);
     Long late = spec.lateBefore();
-    int root = late == null ? slices(all) : cut(all, TIME, late, Start.FILE, this::slices);
+    int root =
+        late == null ? slices(all) : cut(all, TIME, late, Start.FILE, this::slices, this::slices);
     return new ZCurve(cuts, root, starts);
   }
 
@@ -81,15 +82,12 @@ final class CurveDrawer {
   private int files(Box box) {
     double file = samples(shape.fileRows());
     // Time takes over where the others cannot divide the rows.
-    return divide(
-        box,
-        evenPiece(box, file),
-        otherColumns,
-        Start.FILE,
+    ToIntFunction<Box> byTime =
         piece ->
             piece.rows.length > 1.5 * file
                 ? divide(piece, evenPiece(piece, file), allColumns, Start.FILE, this::periods)
-                : periods(piece));
+                : periods(piece);
+    return divide(box, evenPiece(box, file), otherColumns, Start.FILE, byTime);
   }
 
   /**
@@ -114,28 +112,17 @@ final class CurveDrawer {
     if (next == times.length) {
       return rowGroups(box, otherColumns);
     }
-    return cut(
-        box,
-        TIME,
-        times[next],
-        Start.ROW_GROUP,
-        lower -> rowGroups(lower, otherColumns),
-        upper -> cutAtEach(upper, times, next + 1));
+    ToIntFunction<Box> earlier = lower -> rowGroups(lower, otherColumns);
+    ToIntFunction<Box> later = upper -> cutAtEach(upper, times, next + 1);
+    return cut(box, TIME, times[next], Start.ROW_GROUP, earlier, later);
   }
 
   private int rowGroups(Box box, List<Integer> columns) {
+    double page = samples(shape.pageRows());
+    ToIntFunction<Box> pages =
+        group -> divide(group, evenPiece(group, page), columns, Start.PAGE, this::cell);
     return divide(
-        box,
-        evenPiece(box, samples(shape.rowGroupRows())),
-        columns,
-        Start.ROW_GROUP,
-        group ->
-            divide(
-                group,
-                evenPiece(group, samples(shape.pageRows())),
-                columns,
-                Start.PAGE,
-                this::cell));
+        box, evenPiece(box, samples(shape.rowGroupRows())), columns, Start.ROW_GROUP, pages);
   }
 
   private int cell(Box box) {
@@ -163,12 +150,8 @@ final class CurveDrawer {
         OptionalLong at =
             cutPoint(sorted(box, column), wanted, piece, spec.timed() && column == TIME);
         if (at.isPresent()) {
-          return cut(
-              box,
-              column,
-              at.getAsLong(),
-              start,
-              part -> divide(part, piece, columns, start, then));
+          ToIntFunction<Box> again = part -> divide(part, piece, columns, start, then);
+          return cut(box, column, at.getAsLong(), start, again, again);
         }
       }
     }
@@ -199,10 +182,6 @@ final class CurveDrawer {
     long earliest = keys[Math.max(0, at - 1 - leeway)] + 1;
     long latest = keys[Math.min(keys.length - 1, at + leeway)];
     return OptionalLong.of(scale.roundest(new TimeRange(earliest, latest), keys[at]).time());
-  }
-
-  private int cut(Box box, int column, long at, Start start, ToIntFunction<Box> each) {
-    return cut(box, column, at, start, each, each);
   }
 
   private int cut(

@@ -125,14 +125,7 @@ public final class FileTags {
   public static DataFile asZOrdered(DataFile file) {
     Map<String, String> tags = new HashMap<>(file.tags());
     tags.put(ZORDER_BY, ANOTHER_WRITERS);
-    return new DataFile(
-        file.path(),
-        file.bytes(),
-        file.modifiedAtMillis(),
-        file.partition(),
-        file.stats(),
-        file.deletedRows(),
-        tags);
+    return file.with(file.bytes(), file.deletedRows(), tags);
   }
 
   /** Whether a rewrite of ours or Databricks' has given the file its ingestion time. */
@@ -168,9 +161,7 @@ public final class FileTags {
   /** Physical names, so that renaming a column disturbs nothing. */
   private static String names(List<TableColumn> columns) {
     return columns.stream()
-        .map(
-            c ->
-                c.physicalPath().stream().map(SqlText::identifier).collect(Collectors.joining(".")))
+        .map(column -> SqlText.path(column.physicalPath()))
         .sorted()
         .collect(Collectors.joining(","));
   }

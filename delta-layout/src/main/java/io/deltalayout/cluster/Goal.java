@@ -50,7 +50,7 @@ public record Goal(
 
   /** What {@code OPTIMIZE t} aims for in a session with default settings. */
   public static Goal of(TableState table, List<DataFile> files) {
-    long bytes = files.stream().mapToLong(DataFile::bytes).sum();
+    long bytes = DataFile.bytes(files);
     FileSizes sizes = FileSizes.of(FileSizes.targetBytes(table, bytes, Optional.empty()));
     return of(table, files, List.of(), sizes, Effort.NORMAL);
   }
@@ -72,15 +72,13 @@ public record Goal(
         property.equals(LayoutProperty.TIME_COLUMN)
             ? "date, timestamp or integer column of the table"
             : "column of a simple type outside the table's partitioning";
-    return table
-        .schema()
-        .find(path)
-        .filter(canServe)
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "Cannot optimize %s: %s names %s, which is no %s. Change or unset the property."
-                        .formatted(table.name(), property.key(), String.join(".", path), needed)));
+    Optional<TableColumn> column = table.schema().find(path).filter(canServe);
+    if (column.isEmpty()) {
+      throw LayoutException.of(
+          "Cannot optimize %s: %s names %s, which is no %s. Change or unset the property.",
+          table.name(), property.key(), String.join(".", path), needed);
+    }
+    return column.get();
   }
 
   public boolean isZOrder() {

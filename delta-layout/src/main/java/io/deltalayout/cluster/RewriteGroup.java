@@ -34,7 +34,7 @@ public record RewriteGroup(Action action, List<DataFile> files, OptionalLong lat
   }
 
   public long bytes() {
-    return files.stream().mapToLong(DataFile::bytes).sum();
+    return DataFile.bytes(files);
   }
 
   /** About how many bytes the new files take. */

@@ -27,6 +27,10 @@ public record RewritePlan(Goal goal, List<RewriteGroup> groups, long consideredB
     return consideredBytes == 0 ? 1 : 1 - (double) inputBytes() / (double) consideredBytes;
   }
 
+  public RewritePlan only(Predicate<RewriteGroup> isKept) {
+    return new RewritePlan(goal, groups.stream().filter(isKept).toList(), consideredBytes);
+  }
+
   /** The part that reads at most {@code budgetBytes}, the groups with the smallest files first. */
   public RewritePlan within(long budgetBytes) {
     if (inputBytes() <= budgetBytes) {

@@ -57,24 +57,23 @@ public record CopyOptions(Mode mode, boolean deleteMissing, OnSchemaChange onSch
             case "onschemachange" ->
                 parsed.withOnSchemaChange(oneOf(option, List.of(OnSchemaChange.values())));
             default ->
-                throw new LayoutException(
-                    ("COPY PARTITIONS has no option %s. The known ones are mode, deleteMissing and"
-                            + " onSchemaChange.")
-                        .formatted(option.getKey()));
+                throw LayoutException.of(
+                    "COPY PARTITIONS has no option %s. The known ones are mode, deleteMissing and onSchemaChange.",
+                    option.getKey());
           };
     }
     return parsed;
   }
 
   private static <T> T oneOf(Map.Entry<String, String> option, List<T> values) {
-    return values.stream()
-        .filter(value -> value.toString().equalsIgnoreCase(option.getValue().strip()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "Option %s of COPY PARTITIONS cannot be '%s'. Use one of %s."
-                        .formatted(option.getKey(), option.getValue(), values)));
+    for (T value : values) {
+      if (value.toString().equalsIgnoreCase(option.getValue().strip())) {
+        return value;
+      }
+    }
+    throw LayoutException.of(
+        "Option %s of COPY PARTITIONS cannot be '%s'. Use one of %s.",
+        option.getKey(), option.getValue(), values);
   }
 
   public CopyOptions withMode(Mode mode) {

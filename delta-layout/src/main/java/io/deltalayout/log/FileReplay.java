@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -65,18 +66,12 @@ final class FileReplay {
 
   private int checkpointBatchesDone;
 
-  FileReplay(
-      Engine engine,
-      Path defaultRoot,
-      SnapshotImpl snapshot,
-      PartitionScheme partitioning,
-      ZoneId zone,
-      Consumer<DataFile> consumer) {
-    this.engine = engine;
-    this.snapshot = snapshot;
-    this.partitioning = partitioning;
+  FileReplay(TableLog log, ZoneId zone, Consumer<DataFile> consumer) {
+    this.engine = log.engine;
+    this.snapshot = log.snapshot;
+    this.partitioning = log.info().partitioning();
     this.zone = zone;
-    this.defaultRoot = defaultRoot;
+    this.defaultRoot = new Path(FileSystem.getDefaultUri(log.hadoop).resolve("/"));
     this.consumer = consumer;
   }
 

@@ -5,16 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.skipping.StatsSchemaHelper;
-import io.delta.kernel.types.ByteType;
+import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
-import io.delta.kernel.types.DecimalType;
-import io.delta.kernel.types.DoubleType;
-import io.delta.kernel.types.FloatType;
-import io.delta.kernel.types.IntegerType;
-import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.ShortType;
-import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
@@ -51,26 +44,12 @@ final class StructStats {
     DataType type = field.getDataType();
     if (type instanceof StructType) {
       object.set(name, object(field, row));
-    } else if (type instanceof LongType) {
-      object.put(name, field.getLong(row));
-    } else if (type instanceof IntegerType) {
-      object.put(name, field.getInt(row));
-    } else if (type instanceof ShortType) {
-      object.put(name, field.getShort(row));
-    } else if (type instanceof ByteType) {
-      object.put(name, field.getByte(row));
-    } else if (type instanceof DoubleType) {
-      object.put(name, field.getDouble(row));
-    } else if (type instanceof FloatType) {
-      object.put(name, field.getFloat(row));
-    } else if (type instanceof DecimalType) {
-      object.put(name, field.getDecimal(row));
-    } else if (type instanceof StringType) {
-      object.put(name, field.getString(row));
     } else if (type instanceof DateType) {
       object.put(name, LocalDate.ofEpochDay(field.getInt(row)).toString());
     } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
       object.put(name, Instant.EPOCH.plus(field.getLong(row), ChronoUnit.MICROS).toString());
+    } else {
+      object.putPOJO(name, VectorUtils.getValueAsObject(field, type, row));
     }
   }
 }

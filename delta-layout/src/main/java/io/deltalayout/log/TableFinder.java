@@ -35,10 +35,9 @@ public final class TableFinder {
         collect(files, root.getName().equals(TableLog.FOLDER) ? root.getParent() : root, 0, tables);
       }
       if (tables.isEmpty()) {
-        throw new LayoutException(
-            ("%s is not a Delta table or a folder of them: it has no %s. Plain Parquet needs"
-                    + " CONVERT TO DELTA first.")
-                .formatted(location, TableLog.FOLDER));
+        throw LayoutException.of(
+            "%s is not a Delta table or a folder of them: it has no %s. Plain Parquet needs CONVERT TO DELTA first.",
+            location, TableLog.FOLDER);
       }
       return tables;
     } catch (IOException | IllegalArgumentException e) {

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The latest snapshot of a table, read by Delta Kernel with no Spark. */
@@ -29,16 +28,24 @@ public final class TableLog {
   static final String FOLDER = "_delta_log";
   private static final int LONGEST_REASON = 200;
 
-  private final Engine engine;
-  private final SnapshotImpl snapshot;
+  final Engine engine;
+  final SnapshotImpl snapshot;
+  final Configuration hadoop;
   private final TableState info;
-  private final Configuration hadoop;
 
-  private TableLog(Engine engine, SnapshotImpl snapshot, TableState info, Configuration hadoop) {
+  private TableLog(String name, String location, Configuration hadoop) {
     this.hadoop = hadoop;
-    this.engine = engine;
-    this.snapshot = snapshot;
-    this.info = info;
+    engine = DefaultEngine.create(new LogFiles(hadoop));
+    snapshot = (SnapshotImpl) Table.forPath(engine, location).getLatestSnapshot(engine);
+    info =
+        TableState.of(
+            name,
+            location,
+            snapshot.getVersion(),
+            snapshot.getMetadata().getSchemaString(),
+            snapshot.getPartitionColumnNames(),
+            snapshot.getTableProperties(),
+            features(snapshot));
   }
 
   /**
@@ -49,19 +56,7 @@ public final class TableLog {
    */
   public static TableLog open(String name, Path location, Configuration hadoop) {
     try {
-      Engine engine = DefaultEngine.create(new LogFiles(hadoop));
-      SnapshotImpl snapshot =
-          (SnapshotImpl) Table.forPath(engine, location.toString()).getLatestSnapshot(engine);
-      TableState info =
-          TableState.of(
-              name,
-              location.toString(),
-              snapshot.getVersion(),
-              snapshot.getMetadata().getSchemaString(),
-              snapshot.getPartitionColumnNames(),
-              snapshot.getTableProperties(),
-              features(snapshot));
-      return new TableLog(engine, snapshot, info, hadoop);
+      return new TableLog(name, location.toString(), hadoop);
     } catch (TableNotFoundException e) {
       throw new LayoutException(
           "%s is not a Delta table: its %s folder holds no commit.".formatted(name, FOLDER), e);
@@ -110,14 +105,7 @@ public final class TableLog {
    */
   public void forEachFile(ZoneId zone, Consumer<DataFile> consumer) {
     try {
-      new FileReplay(
-              engine,
-              new Path(FileSystem.getDefaultUri(hadoop).resolve("/")),
-              snapshot,
-              info.partitioning(),
-              zone,
-              consumer)
-          .run();
+      new FileReplay(this, zone, consumer).run();
     } catch (IOException | RuntimeException e) {
       throw unreadable(info.name(), e);
     }

@@ -99,14 +99,10 @@ final class ColumnDecoder {
   private IntToLongFunction filler(OldFile.Fill fill, int firstRow) {
     ColumnKind type =
         leaf.column().type() == ColumnKind.BINARY ? ColumnKind.STRING : leaf.column().type();
-    long value =
-        into.store.add(
-            Value.parse(Objects.requireNonNull(fill.value()), type)
-                .orElseThrow(
-                    () ->
-                        new Declined(
-                            "the log spells a value of %s in an unusual way"
-                                .formatted(leaf.column().name()))));
+    Optional<Value> parsed = Value.parse(Objects.requireNonNull(fill.value()), type);
+    String reason =
+        "the log spells a value of %s in an unusual way".formatted(leaf.column().name());
+    long value = into.store.add(parsed.orElseThrow(() -> new Declined(reason)));
     return fill.rule() == OldFile.Rule.NUMBERING ? row -> value + row - firstRow : row -> value;
   }
 

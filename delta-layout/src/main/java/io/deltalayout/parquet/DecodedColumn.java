@@ -1,8 +1,8 @@
 package io.deltalayout.parquet;
 
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 
@@ -53,15 +53,12 @@ final class DecodedColumn {
 
   private LongUnaryOperator ranks(int present, int[] rows) {
     int count = Math.min(RANK_SAMPLE, rows.length);
-    long[] sample =
-        IntStream.range(0, count)
-            .map(i -> rows[(int) ((long) i * rows.length / count)])
-            .filter(row -> definitionLevels[row] == present)
-            .mapToObj(row -> values[row])
-            .collect(Collectors.toCollection(() -> new TreeSet<Long>(store::compare)))
-            .stream()
-            .mapToLong(Long::longValue)
-            .toArray();
+    Set<Long> distinct = new TreeSet<>(store::compare);
+    IntStream.range(0, count)
+        .map(i -> rows[(int) ((long) i * rows.length / count)])
+        .filter(row -> definitionLevels[row] == present)
+        .forEach(row -> distinct.add(values[row]));
+    long[] sample = distinct.stream().mapToLong(Long::longValue).toArray();
     return value -> SortKeys.ofRank(search(sample, value));
   }
 

@@ -24,13 +24,8 @@ record EncodedFile(
       throws IOException {
     Map<TableColumn, LoggedStats> stats =
         EncodedChunk.summaries(schema.leaves(), chunks, recipe.stats());
-    return TargetFile.write(
-        workspace,
-        partition,
-        schema.message(),
-        recipe.footer(),
-        recipe.stats().json(rowCounts.stream().mapToLong(count -> count).sum(), stats),
-        method,
+    String json = recipe.stats().json(rowCounts.stream().mapToLong(count -> count).sum(), stats);
+    TargetFile.Contents contents =
         writer -> {
           for (int rowGroup = 0; rowGroup < rowCounts.size(); rowGroup++) {
             workspace.throwIfCancelled();
@@ -40,6 +35,7 @@ record EncodedFile(
             }
             writer.endBlock();
           }
-        });
+        };
+    return TargetFile.write(workspace, partition, schema.message(), recipe, json, method, contents);
   }
 }

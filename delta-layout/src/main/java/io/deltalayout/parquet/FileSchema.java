@@ -41,12 +41,8 @@ record FileSchema(MessageType message, List<Leaf> leaves) {
    * @throws Declined for a type that we do not encode
    */
   static FileSchema of(List<Field> fields, boolean annotatesVariants) {
-    MessageType message =
-        new MessageType(
-            "spark_schema",
-            fields.stream()
-                .map(field -> type(field, Type.Repetition.OPTIONAL, annotatesVariants))
-                .toList());
+    List<Type> types = fields.stream().map(field -> type(field, false, annotatesVariants)).toList();
+    MessageType message = new MessageType("spark_schema", types);
     Iterator<ColumnDescriptor> descriptors = message.getColumns().iterator();
     List<Leaf> leaves = new ArrayList<>();
     for (Field top : fields) {
@@ -93,30 +89,21 @@ record FileSchema(MessageType message, List<Leaf> leaves) {
             .map(rest -> Stream.concat(Stream.of(field), rest.stream()).toList());
   }
 
-  private static Type type(Field field, Type.Repetition repetition, boolean annotatesVariants) {
+  private static Type type(Field field, boolean isRequired, boolean annotatesVariants) {
     Type[] parts =
         partsOf(field).stream()
-            .map(
-                part ->
-                    type(
-                        part,
-                        isRequired(field, part)
-                            ? Type.Repetition.REQUIRED
-                            : Type.Repetition.OPTIONAL,
-                        annotatesVariants))
+            .map(part -> type(part, isRequired(field, part), annotatesVariants))
             .toArray(Type[]::new);
+    Type.Repetition repetition = isRequired ? Type.Repetition.REQUIRED : Type.Repetition.OPTIONAL;
     var group = Types.buildGroup(repetition);
+    var repeated = Types.repeatedGroup().addFields(parts);
     var builder =
         switch (parts.length == 0 ? "primitive" : field.type()) {
           case "struct" -> group.addFields(parts);
           case "array" ->
-              group
-                  .as(LogicalTypeAnnotation.listType())
-                  .addField(Types.repeatedGroup().addFields(parts).named("list"));
+              group.as(LogicalTypeAnnotation.listType()).addField(repeated.named("list"));
           case "map" ->
-              group
-                  .as(LogicalTypeAnnotation.mapType())
-                  .addField(Types.repeatedGroup().addFields(parts).named("key_value"));
+              group.as(LogicalTypeAnnotation.mapType()).addField(repeated.named("key_value"));
           case "variant" ->
               group
                   .as(annotatesVariants ? LogicalTypeAnnotation.variantType((byte) 1) : null)

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
@@ -103,11 +104,8 @@ public final class ParquetFiles {
     Map<String, StoredSchema> schemas = new HashMap<>();
     for (OldFile old : files) {
       workspace.throwIfCancelled();
-      SourceFile file =
-          new SourceFile(
-              DataFile.locate(workspace.root(), old.entry().path()),
-              old.entry().bytes(),
-              workspace.hadoop());
+      Path path = DataFile.locate(workspace.root(), old.entry().path());
+      SourceFile file = new SourceFile(path, old.entry().bytes(), workspace.hadoop());
       if (file.getLength() <= TINY_FILE_BYTES && workspace.reserve(file.getLength())) {
         file.load();
       }
@@ -125,13 +123,10 @@ public final class ParquetFiles {
               * FOOTER_BYTES_PER_CHUNK)) {
         throw Declined.forMemory();
       }
-      sources.add(
-          new Source(
-              old,
-              file,
-              footer,
-              schemas.computeIfAbsent(
-                  stored.toString(), text -> new StoredSchema(stored, recipe.readsById()))));
+      StoredSchema schema =
+          schemas.computeIfAbsent(
+              stored.toString(), text -> new StoredSchema(stored, recipe.readsById()));
+      sources.add(new Source(old, file, footer, schema));
     }
     return new ParquetFiles(sources, recipe, options);
   }
@@ -178,9 +173,9 @@ public final class ParquetFiles {
         }
       }
       if (kept != expected) {
-        throw new LayoutException(
-            "The deletion vector of %s does not hide the %s rows that the log says. Restore the table to a version before it was damaged."
-                .formatted(source.file(), entry.deletedRows()));
+        throw LayoutException.of(
+            "The deletion vector of %s does not hide the %s rows that the log says. Restore the table to a version before it was damaged.",
+            source.file(), entry.deletedRows());
       }
       start += rows;
     }

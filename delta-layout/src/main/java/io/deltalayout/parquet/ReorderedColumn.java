@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Encodes one column in the new order. Each pass reads the rows of some of the new row groups. */
 record ReorderedColumn(
@@ -14,14 +13,12 @@ record ReorderedColumn(
   /** A chunk for each row group. */
   List<EncodedChunk> encode(PageSpill spill) throws IOException {
     long count = passes.toEncode(leaf);
-    Map<Long, List<int[]>> byPass =
-        order.files().stream()
-            .flatMap(List::stream)
-            .collect(
-                Collectors.groupingBy(
-                    cuts -> cuts[0] * count / order.rows().length,
-                    TreeMap::new,
-                    Collectors.toList()));
+    Map<Long, List<int[]>> byPass = new TreeMap<>();
+    for (int[] cuts : order.files().stream().flatMap(List::stream).toList()) {
+      byPass
+          .computeIfAbsent(cuts[0] * count / order.rows().length, pass -> new ArrayList<>())
+          .add(cuts);
+    }
     List<EncodedChunk> chunks = new ArrayList<>();
     for (List<int[]> rowGroups : byPass.values()) {
       encode(rowGroups, spill, chunks);
@@ -53,12 +50,11 @@ record ReorderedColumn(
         count == 1 && to - from == rows.length
             ? RowSubset.ALL
             : RowSubset.of((int) files.rows(), Arrays.stream(rows, from, to));
-    ColumnEncoder encoder =
-        new ColumnEncoder(
-            ColumnDecoder.decode(files, leaf, held, passes.room(leaf, count), workspace),
-            leaf,
-            held.isAll() ? rows : Arrays.stream(rows, from, to).map(held::countBefore).toArray(),
-            spill);
+    DecodedColumn column =
+        ColumnDecoder.decode(files, leaf, held, passes.room(leaf, count), workspace);
+    int[] places =
+        held.isAll() ? rows : Arrays.stream(rows, from, to).map(held::countBefore).toArray();
+    ColumnEncoder encoder = new ColumnEncoder(column, leaf, places, spill);
     List<EncodedChunk> chunks = new ArrayList<>();
     for (int[] cuts : rowGroups) {
       workspace.throwIfCancelled();

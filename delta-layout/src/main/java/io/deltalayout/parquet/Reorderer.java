@@ -21,21 +21,16 @@ public record Reorderer(ParquetFiles files, Shape shape, Workspace workspace) {
       List<TableColumn> keyColumns, RowOrder.Curve curve, List<@Nullable String> partition)
       throws IOException {
     List<FileSchema.Leaf> keys = keyColumns.stream().map(files.schema()::leafOf).toList();
-    return rewrite(
-        keys,
-        passes -> new RowSorter(files, passes, workspace).order(keys, curve, shape),
-        cell -> partition,
-        WriteMethod.REORDER);
+    Function<Passes, RowOrder> order =
+        passes -> new RowSorter(files, passes, workspace).order(keys, curve, shape);
+    return rewrite(keys, order, cell -> partition, WriteMethod.REORDER);
   }
 
   /** Gives each row to its partition. The rows of one keep their order. */
   public List<WrittenFile> split(PartitionRule rule) throws IOException {
     RowSplitter splitter = new RowSplitter(files, rule, workspace);
-    return rewrite(
-        splitter.keys(),
-        passes -> splitter.order(passes, shape),
-        splitter::partitionOf,
-        WriteMethod.SPLIT);
+    Function<Passes, RowOrder> order = passes -> splitter.order(passes, shape);
+    return rewrite(splitter.keys(), order, splitter::partitionOf, WriteMethod.SPLIT);
   }
 
   private List<WrittenFile> rewrite(
@@ -63,13 +58,9 @@ public record Reorderer(ParquetFiles files, Shape shape, Workspace workspace) {
         List<Integer> rowCounts = file.stream().map(cuts -> RowOrder.end(cuts) - cuts[0]).toList();
         List<List<EncodedChunk>> chunks =
             byLeaf.stream().map(leaf -> leaf.subList(first, first + file.size())).toList();
-        written.add(
-            new EncodedFile(files.recipe(), files.schema(), rowCounts, chunks)
-                .write(
-                    workspace,
-                    spill,
-                    partitionOfCell.apply(order.firstCellOf(written.size())),
-                    method));
+        var partition = partitionOfCell.apply(order.firstCellOf(written.size()));
+        EncodedFile encoded = new EncodedFile(files.recipe(), files.schema(), rowCounts, chunks);
+        written.add(encoded.write(workspace, spill, partition, method));
       }
       return written;
     } catch (ValueStore.Overflow largerThanItsFooterSaid) {

@@ -11,14 +11,8 @@ record RowSorter(ParquetFiles files, Passes passes, Workspace workspace) {
   RowOrder order(List<FileSchema.Leaf> keyColumns, RowOrder.Curve curve, Shape shape) {
     int[] live = files.livePositions(workspace);
     int size = (int) curve.sampleRows(live.length);
-    int[] sampled =
-        size == live.length
-            ? live
-            : new SplittableRandom(0)
-                .ints(size, 0, live.length)
-                .sorted()
-                .map(i -> live[i])
-                .toArray();
+    IntStream picks = new SplittableRandom(0).ints(size, 0, live.length);
+    int[] sampled = size == live.length ? live : picks.sorted().map(i -> live[i]).toArray();
     int count = passes.toOrder();
     int[] cellOfRow = new int[live.length];
     RowOrder.Cells cells = null;
@@ -26,20 +20,14 @@ record RowSorter(ParquetFiles files, Passes passes, Workspace workspace) {
       int from = (int) ((long) live.length * pass / count);
       int to = (int) ((long) live.length * (pass + 1) / count);
       // Every pass holds the sample, by which it gives text the same ranks as the others do.
-      RowSubset held =
-          count == 1
-              ? RowSubset.ALL
-              : RowSubset.of(
-                  (int) files.rows(),
-                  IntStream.concat(Arrays.stream(sampled), Arrays.stream(live, from, to)));
+      IntStream wanted = IntStream.concat(Arrays.stream(sampled), Arrays.stream(live, from, to));
+      RowSubset held = count == 1 ? RowSubset.ALL : RowSubset.of((int) files.rows(), wanted);
       int[] sample = Arrays.stream(sampled).map(held::countBefore).toArray();
       long[][] keys =
           keyColumns.stream().map(column -> keys(column, held, sample)).toArray(long[][]::new);
       if (cells == null) {
-        cells =
-            curve.draw(
-                Arrays.stream(keys).map(column -> at(sample, column)).toArray(long[][]::new),
-                live.length);
+        long[][] ofSample = Arrays.stream(keys).map(its -> at(sample, its)).toArray(long[][]::new);
+        cells = curve.draw(ofSample, live.length);
       }
       for (long[] column : keys) {
         for (int i = from; i < to; i++) {

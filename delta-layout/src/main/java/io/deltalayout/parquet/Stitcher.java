@@ -3,6 +3,7 @@ package io.deltalayout.parquet;
 import io.deltalayout.stats.StatsFormat;
 import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.ByteSize;
+import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.TableColumn;
 import java.io.IOException;
@@ -14,8 +15,10 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -66,13 +69,11 @@ public final class Stitcher {
         .collect(Collectors.groupingBy(leaf -> leaf.top().physicalName()))
         .forEach(
             (name, leaves) -> sharedType(name, leaves).ifPresent(type -> copied.put(name, type)));
+    List<TableColumn> logged = new ArrayList<>(recipe.stats().columns());
+    logged.removeIf(column -> !copied.containsKey(column.physicalPath().get(0)));
+    List<DataFile> entries = files.sources().stream().map(source -> source.old().entry()).toList();
     Optional<Map<TableColumn, LoggedStats>> stats =
-        StatsFormat.merged(
-            recipe.stats().columns().stream()
-                .filter(column -> copied.containsKey(column.physicalPath().get(0)))
-                .toList(),
-            files.sources().stream().map(source -> source.old().entry()).toList(),
-            files.rows());
+        StatsFormat.merged(logged, entries, files.rows());
     if (stats.isEmpty() || copied.isEmpty()) {
       return Optional.empty();
     }
@@ -80,31 +81,24 @@ public final class Stitcher {
         files.schema().leaves().stream()
             .filter(leaf -> !copied.containsKey(leaf.top().physicalName()))
             .toList();
-    MessageType plain = files.schema().message();
-    MessageType schema =
-        new MessageType(
-            plain.getName(),
-            plain.getFields().stream()
-                .map(field -> copied.getOrDefault(field.getName(), field))
-                .toList());
+    List<Type> types = new ArrayList<>(files.schema().message().getFields());
+    types.replaceAll(field -> copied.getOrDefault(field.getName(), field));
+    MessageType schema = new MessageType(files.schema().message().getName(), types);
     try (PageSpill spill = new PageSpill(workspace, recipe.codec())) {
       List<List<EncodedChunk>> chunks = encode(encoded, spill);
       stats.get().putAll(EncodedChunk.summaries(encoded, chunks, recipe.stats()));
       List<Iterator<EncodedChunk>> waiting = chunks.stream().map(List::iterator).toList();
+      String json = recipe.stats().json(files.rows(), stats.get());
+      TargetFile.Contents contents =
+          writer -> {
+            for (ParquetFiles.Source source : files.sources()) {
+              workspace.throwIfCancelled();
+              append(source, waiting, spill, writer);
+            }
+          };
       return Optional.of(
           TargetFile.write(
-              workspace,
-              partition,
-              schema,
-              recipe.footer(),
-              recipe.stats().json(files.rows(), stats.get()),
-              WriteMethod.STITCH,
-              writer -> {
-                for (ParquetFiles.Source source : files.sources()) {
-                  workspace.throwIfCancelled();
-                  append(source, waiting, spill, writer);
-                }
-              }));
+              workspace, partition, schema, recipe, json, WriteMethod.STITCH, contents));
     }
   }
 
@@ -137,16 +131,13 @@ public final class Stitcher {
 
   /** Parquet's writer would give a chunk that has bounds and no count of NULLs a count of -1. */
   private boolean isVerbatim(ParquetFiles.Source source, FileSchema.Leaf leaf) {
+    Predicate<Statistics<?>> isCounted =
+        source.fill(leaf).isPresent()
+            ? stats -> stats.getNumNulls() == 0
+            : stats -> stats.isNumNullsSet() || stats.isEmpty();
     return source.origin(leaf).filter(StoredSchema.Origin::isVerbatim).isPresent()
-        && source
-            .chunks(leaf)
-            .allMatch(
-                chunk ->
-                    chunk.getCodec().name().equals(files.recipe().codec())
-                        && (source.fill(leaf).isPresent()
-                            ? chunk.getStatistics().getNumNulls() == 0
-                            : chunk.getStatistics().isNumNullsSet()
-                                || chunk.getStatistics().isEmpty()));
+        && source.chunks(leaf).allMatch(it -> it.getCodec().name().equals(files.recipe().codec()))
+        && source.chunks(leaf).allMatch(chunk -> isCounted.test(chunk.getStatistics()));
   }
 
   private List<List<EncodedChunk>> encode(List<FileSchema.Leaf> leaves, PageSpill spill)
@@ -159,11 +150,8 @@ public final class Stitcher {
               .map(rows -> Math.toIntExact(rows.getRowCount()))
               .filter(rows -> rows > 0)
               .toList();
-      Shape shape =
-          new Shape(
-              files.rows(),
-              Collections.max(rowGroups),
-              ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT);
+      int pageRows = ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT;
+      Shape shape = new Shape(files.rows(), Collections.max(rowGroups), pageRows);
       Passes passes = Passes.reserve(files, List.of(), leaves, shape, workspace);
       RowOrder order = RowOrder.unchanged(rowGroups, shape);
       for (FileSchema.Leaf leaf : leaves) {

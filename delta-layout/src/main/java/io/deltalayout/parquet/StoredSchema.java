@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.GroupType;
@@ -140,13 +141,8 @@ final class StoredSchema {
             .mapToObj(level -> (int) reachedAt.stream().filter(needed -> needed <= level).count())
             .toList();
     ColumnDescriptor column = file.getColumnDescription(path.toArray(String[]::new));
-    return new Origin(
-        column,
-        Objects.requireNonNull(indexes.get(path)),
-        levels,
-        hasValues,
-        conversion,
-        isVerbatim);
+    int index = Objects.requireNonNull(indexes.get(path));
+    return new Origin(column, index, levels, hasValues, conversion, isVerbatim);
   }
 
   private int levelAt(List<String> path) {
@@ -155,14 +151,11 @@ final class StoredSchema {
 
   private Optional<Type> child(GroupType group, Field field, FileSchema.Leaf leaf) {
     Integer id = readsById ? field.id() : null;
-    List<Type> matches =
-        group.getFields().stream()
-            .filter(
-                stored ->
-                    id == null
-                        ? stored.getName().equalsIgnoreCase(field.physicalName())
-                        : new Type.ID(id).equals(stored.getId()))
-            .toList();
+    Predicate<Type> isIt =
+        id == null
+            ? stored -> stored.getName().equalsIgnoreCase(field.physicalName())
+            : stored -> new Type.ID(id).equals(stored.getId());
+    List<Type> matches = group.getFields().stream().filter(isIt).toList();
     // Whether a reader minds letter case, or a lack of ids, is a setting of its own.
     boolean isInDoubt =
         id == null

@@ -29,7 +29,7 @@ record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
       Workspace workspace,
       List<@Nullable String> partition,
       MessageType schema,
-      Map<String, String> footer,
+      FileRecipe recipe,
       String stats,
       WriteMethod method,
       Contents contents)
@@ -42,7 +42,7 @@ record TargetFile(Path path, FileSystem fileSystem) implements OutputFile {
         new ParquetFileWriter(file, schema, ParquetFileWriter.Mode.CREATE, 0, 0, null, defaults)) {
       writer.start();
       contents.writeTo(writer);
-      writer.end(footer);
+      writer.end(recipe.footer());
     }
     FileStatus status = file.fileSystem.getFileStatus(path);
     return new WrittenFile(

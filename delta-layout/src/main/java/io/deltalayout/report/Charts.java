@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.LongToDoubleFunction;
 
 /** Lays out the charts of the HTML report, in the units of an SVG 480 wide and 220 high. */
@@ -82,20 +83,18 @@ final class Charts {
     long most = Collections.max(table.fileSizes().values());
     gridLine(TOP + 12, Words.number(most));
     gridLine(BOTTOM, "0");
-    table
-        .fileSizes()
-        .forEach(
-            (under, files) ->
-                column(
-                    (int) log2(under) - 1 - first,
-                    count,
-                    BOTTOM - Math.max(1, (HEIGHT - 12) * files / most),
-                    under <= FileSizes.of(target).smallBelowBytes(),
-                    "%s from %s to %s"
-                        .formatted(
-                            Words.count(files, "file"),
-                            ByteSize.format(under / 2),
-                            ByteSize.format(under))));
+    for (Map.Entry<Long, Long> bucket : table.fileSizes().entrySet()) {
+      long under = bucket.getKey();
+      double top = BOTTOM - Math.max(1, (HEIGHT - 12) * bucket.getValue() / most);
+      String sizes = " from %s to %s".formatted(ByteSize.format(under / 2), ByteSize.format(under));
+      boolean small = under <= FileSizes.of(target).smallBelowBytes();
+      column(
+          (int) log2(under) - 1 - first,
+          count,
+          top,
+          small,
+          Words.count(bucket.getValue(), "file") + sizes);
+    }
     for (int i = 0; i < count; i += (count + 4) / 5) {
       label(
           LEFT + WIDTH * i / count, AXIS_LABELS, "middle", "", ByteSize.format(1L << (first + i)));
@@ -113,14 +112,10 @@ final class Charts {
     double row = HEIGHT / ranges.size();
     for (int i = 0; i < ranges.size(); i++) {
       Span range = ranges.get(i);
-      bars.add(
-          new Bar(
-              (float) (LEFT + (range.low() - all.low()) * scale),
-              (float) (TOP + i * row),
-              (float) Math.max(2, (range.high() - range.low()) * scale),
-              (float) Math.max(1, row * 0.8),
-              "",
-              time(range.low()) + " to " + time(range.high())));
+      double left = LEFT + (range.low() - all.low()) * scale;
+      double width = Math.max(2, (range.high() - range.low()) * scale);
+      String tip = time(range.low()) + " to " + time(range.high());
+      bar(left, TOP + i * row, width, Math.max(1, row * 0.8), "", tip);
     }
     label(LEFT - 6, TOP + 8, "end", "", "oldest");
     gridLine(BOTTOM, "newest");
@@ -136,14 +131,11 @@ final class Charts {
 
   private void column(int index, int count, double top, boolean small, String tip) {
     double slot = WIDTH / count;
-    bars.add(
-        new Bar(
-            (float) (LEFT + (index + 0.08) * slot),
-            (float) top,
-            (float) (slot * 0.84),
-            (float) (BOTTOM - top),
-            small ? "small" : "",
-            tip));
+    bar(LEFT + (index + 0.08) * slot, top, slot * 0.84, BOTTOM - top, small ? "small" : "", tip);
+  }
+
+  private void bar(double x, double y, double width, double height, String style, String tip) {
+    bars.add(new Bar((float) x, (float) y, (float) width, (float) height, style, tip));
   }
 
   private void gridLine(double y, String text) {

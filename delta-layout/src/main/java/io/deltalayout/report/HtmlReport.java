@@ -11,6 +11,7 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,18 +23,9 @@ final class HtmlReport {
   static String of(Report report) {
     List<Map<String, Object>> tables = new ArrayList<>();
     report.tables().forEach(advice -> tables.add(table(advice, tables.size() + 1)));
-    Map<String, Object> page =
-        Map.of(
-            "tables",
-            tables,
-            "ranked",
-            tables.size() > 1,
-            "failures",
-            report.failures().stream().map(Report.Failure::message).toList(),
-            "healthyText",
-            Wording.HEALTHY,
-            "columns",
-            Wording.WHAT_IF_COLUMNS);
+    Map<String, Object> page = new HashMap<>(Map.of("tables", tables, "ranked", tables.size() > 1));
+    page.put("failures", report.failures().stream().map(Report.Failure::message).toList());
+    page.putAll(Map.of("healthyText", Wording.HEALTHY, "columns", Wording.WHAT_IF_COLUMNS));
     try (Reader template =
         new InputStreamReader(
             Objects.requireNonNull(HtmlReport.class.getResourceAsStream("report.mustache")),
@@ -62,13 +54,8 @@ final class HtmlReport {
   }
 
   private static Map<String, String> finding(Finding finding) {
-    return Map.of(
-        "rule",
-        finding.rule(),
-        "severity",
-        finding.severity().label(),
-        "message",
-        finding.message());
+    String severity = finding.severity().label();
+    return Map.of("rule", finding.rule(), "severity", severity, "message", finding.message());
   }
 
   private static Map<String, Object> estimate(Estimate estimate, Advice advice) {

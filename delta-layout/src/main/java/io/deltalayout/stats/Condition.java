@@ -21,9 +21,7 @@ public sealed interface Condition {
   record AllOf(List<Condition> parts) implements Condition {}
 
   /** OR. With no parts it is false. */
-  static Condition anyOf(List<Condition> parts) {
-    return new Negated(new AllOf(parts.stream().<Condition>map(Negated::new).toList()));
-  }
+  record AnyOf(List<Condition> parts) implements Condition {}
 
   /**
    * A comparison of a column with a value.

@@ -42,6 +42,8 @@ public final class Proof {
   private static Stream<TableColumn> columns(Condition condition) {
     if (condition instanceof Condition.AllOf all) {
       return all.parts().stream().flatMap(Proof::columns);
+    } else if (condition instanceof Condition.AnyOf any) {
+      return any.parts().stream().flatMap(Proof::columns);
     } else if (condition instanceof Condition.Negated not) {
       return columns(not.condition());
     } else if (condition instanceof Condition.Compared compared) {
@@ -53,9 +55,13 @@ public final class Proof {
   private static int truths(Condition condition, Function<TableColumn, Bounds> boundsOf) {
     if (condition instanceof Condition.AllOf all) {
       return all.parts().stream().mapToInt(part -> truths(part, boundsOf)).reduce(TRUE, Proof::and);
-    } else if (condition instanceof Condition.Negated not) {
-      int inner = truths(not.condition(), boundsOf);
-      return when((inner & FALSE) != 0, TRUE) | when((inner & TRUE) != 0, FALSE) | (inner & NULL);
+    } else if (condition instanceof Condition.AnyOf any) {
+      return not(
+          any.parts().stream()
+              .mapToInt(part -> not(truths(part, boundsOf)))
+              .reduce(TRUE, Proof::and));
+    } else if (condition instanceof Condition.Negated negated) {
+      return not(truths(negated.condition(), boundsOf));
     } else if (condition instanceof Condition.Compared compared) {
       return truths(compared, boundsOf.apply(compared.column()));
     } else if (condition instanceof Condition.NullTest test) {
@@ -63,6 +69,10 @@ public final class Proof {
       return when(bounds.mayHoldNull(), TRUE) | when(bounds.mayHoldValue(), FALSE);
     }
     return TRUE | FALSE | NULL;
+  }
+
+  private static int not(int truths) {
+    return when((truths & FALSE) != 0, TRUE) | when((truths & TRUE) != 0, FALSE) | (truths & NULL);
   }
 
   private static int and(int left, int right) {

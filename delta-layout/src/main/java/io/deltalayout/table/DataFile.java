@@ -40,8 +40,8 @@ public record DataFile(
     return new Path(table, new Path(URI.create(logPath)));
   }
 
-  public DataFile withDeletedRows(long rows) {
-    return new DataFile(path, bytes, modifiedAtMillis, partition, stats, rows, tags);
+  public DataFile with(long bytes, long deletedRows, Map<String, String> tags) {
+    return new DataFile(path, bytes, modifiedAtMillis, partition, stats, deletedRows, tags);
   }
 
   /** Empty if the log has no count. */

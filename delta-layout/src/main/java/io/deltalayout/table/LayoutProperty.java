@@ -95,12 +95,9 @@ public record LayoutProperty<T>(String key, Function<String, T> parser) {
   }
 
   private static LayoutException unknownKey(String table, String key) {
-    return new LayoutException(
-        "Cannot set %s on %s: there is no such property. The known ones are %s."
-            .formatted(
-                key,
-                table,
-                ALL.stream().map(LayoutProperty::key).collect(Collectors.joining(", "))));
+    return LayoutException.of(
+        "Cannot set %s on %s: there is no such property. The known ones are %s.",
+        key, table, ALL.stream().map(LayoutProperty::key).collect(Collectors.joining(", ")));
   }
 
   private static void expect(boolean holds, String expected) {

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.deltalayout.LayoutException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,10 +89,8 @@ public record Schema(List<Field> fields, List<TableColumn> columns) {
               Set.of(),
               traits.isFilledOnWrite() || FILLING_KEYS.stream().anyMatch(metadata::has),
               metadata.path("EXISTS_DEFAULT").asText(traits.valueIfAbsent()));
-      return into(
-              name,
-              columnMapping ? metadata.path("delta.columnMapping.physicalName").asText(name) : name,
-              own)
+      String stored = metadata.path("delta.columnMapping.physicalName").asText(name);
+      return into(name, columnMapping ? stored : name, own)
           .node(field.path("type"), columnMapping && id.isNumber() ? id.asInt() : null, field, "");
     }
 
@@ -110,36 +108,24 @@ public record Schema(List<Field> fields, List<TableColumn> columns) {
         return new Parser(path, physicalPath, with(name, Set.of()), columnMapping)
             .node(type.path("sqlType"), id, field, steps);
       }
+      String prefix = steps.isEmpty() ? "" : steps + ".";
       Function<String, Field> inner =
           step ->
-              into(step, step, traits)
-                  .node(
-                      type.path(step + "Type"),
-                      null,
-                      field,
-                      steps.isEmpty() ? step : steps + "." + step);
+              into(step, step, traits).node(type.path(step + "Type"), null, field, prefix + step);
       List<Field> children =
           switch (name) {
             case "array" -> List.of(inner.apply("element"));
             case "map" -> List.of(inner.apply("key"), inner.apply("value"));
             default -> fields(type);
           };
-      Set<String> earlierTypes =
-          field
-              .path("metadata")
-              .path("delta.typeChanges")
-              .valueStream()
-              .filter(change -> change.path("fieldPath").asText().equals(steps))
-              .map(change -> change.path("fromType").asText())
-              .collect(Collectors.toUnmodifiableSet());
-      return new Field(
-          path,
-          physicalPath,
-          name,
-          children,
-          id,
-          field.path("nullable").asBoolean(true),
-          with("", earlierTypes));
+      Set<String> earlierTypes = new HashSet<>();
+      for (JsonNode change : field.path("metadata").path("delta.typeChanges")) {
+        if (change.path("fieldPath").asText().equals(steps)) {
+          earlierTypes.add(change.path("fromType").asText());
+        }
+      }
+      boolean isNullable = field.path("nullable").asBoolean(true);
+      return new Field(path, physicalPath, name, children, id, isNullable, with("", earlierTypes));
     }
 
     private Field.Traits with(String declared, Set<String> earlierTypes) {

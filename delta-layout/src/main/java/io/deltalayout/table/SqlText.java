@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Keeps users' names and values text in the SQL that we write, and reads such names back. */
 public final class SqlText {
@@ -14,6 +15,16 @@ public final class SqlText {
 
   public static String identifier(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  /** A dotted name. */
+  public static String path(List<String> parts) {
+    return parts.stream().map(SqlText::identifier).collect(Collectors.joining("."));
+  }
+
+  /** The name of the Delta table in a folder. */
+  public static String ofPath(String location) {
+    return "delta." + identifier(location);
   }
 
   public static String string(String value) {

@@ -2,7 +2,6 @@ package io.deltalayout.table;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * A leaf of the schema: a top-level column or a struct's field. Arrays and maps are leaves.
@@ -28,6 +27,6 @@ public record TableColumn(List<String> path, List<String> physicalPath, ColumnKi
   }
 
   public String sqlName() {
-    return path.stream().map(SqlText::identifier).collect(Collectors.joining("."));
+    return SqlText.path(path);
   }
 }

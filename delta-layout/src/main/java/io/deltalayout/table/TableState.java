@@ -47,9 +47,8 @@ public record TableState(
   }
 
   private static LayoutException notInSchema(String table, String column) {
-    return new LayoutException(
-        "The log of %s is damaged: partition column %s is not in the schema."
-            .formatted(table, column));
+    return LayoutException.of(
+        "The log of %s is damaged: partition column %s is not in the schema.", table, column);
   }
 
   public <T> Optional<T> get(LayoutProperty<T> property) {
@@ -59,6 +58,25 @@ public record TableState(
   /** The leaves that data files hold and statistics may cover. */
   public List<TableColumn> dataColumns() {
     return schema.columns().stream().filter(c -> !partitioning.columns().contains(c)).toList();
+  }
+
+  /**
+   * The partition that a decorator names. Refuses an id that is not one of this table's in form.
+   */
+  public TimePartition decorator(String id) {
+    Optional<PartitionUnit> unit = partitioning.decoratorUnit();
+    if (unit.isEmpty()) {
+      throw LayoutException.of(
+          "%s has no partition $%s: decorators need time partitioning, or a single DATE partition column.",
+          name, id);
+    }
+    Optional<TimePartition> partition = TimePartition.parse(id, unit.get());
+    if (partition.isEmpty()) {
+      throw LayoutException.of(
+          "%s has no partition $%s: it is partitioned by %s, so a decorator is a real time as $%s, or $__NULL__.",
+          name, id, unit.get().transform(), unit.get().decoratorForm());
+    }
+    return partition.get();
   }
 
   private static String mappingMode(Map<String, String> properties) {

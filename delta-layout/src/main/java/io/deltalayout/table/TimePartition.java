@@ -60,6 +60,11 @@ public record TimePartition(PartitionUnit unit, Optional<LocalDateTime> start) {
         .orElse(NULL_ID);
   }
 
+  /** Not for the partition of NULL times. */
+  public Instant startInstant() {
+    return start.orElseThrow().toInstant(ZoneOffset.UTC);
+  }
+
   /** The first instant after the partition. */
   public Optional<Instant> end() {
     return start.map(time -> time.plus(1, unit.length()).toInstant(ZoneOffset.UTC));

@@ -15,6 +15,7 @@ import io.deltalayout.spark.ops.optimize.ClusteringReport;
 import io.deltalayout.spark.ops.upkeep.ScanEstimate;
 import io.deltalayout.storagesets.StorageSet;
 import io.deltalayout.table.PartitionSummary;
+import io.deltalayout.table.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -53,7 +54,7 @@ public final class DeltaLayout {
   }
 
   public Dataset<Row> toDF() {
-    return spark.table(SqlTable.sqlName(nameParts));
+    return spark.table(SqlText.path(nameParts));
   }
 
   /** As {@code DRY RUN} of a query: what it would scan of each Delta table. */
@@ -83,7 +84,7 @@ public final class DeltaLayout {
       TableRef table = TableRef.named(spark, nameParts);
       PartitionOverwrite.runWithExtension(
           table.describe(table.snapshot()),
-          SqlTable.sqlName(nameParts),
+          SqlText.path(nameParts),
           table.decorator().isPresent(),
           rows);
     } else {
@@ -147,14 +148,14 @@ public final class DeltaLayout {
   }
 
   private void requireExtension(String call, String wayOut) {
-    requireExtension(spark, call + " on " + SqlTable.sqlName(nameParts), wayOut);
+    requireExtension(spark, call + " on " + SqlText.path(nameParts), wayOut);
   }
 
   private static void requireExtension(SparkSession spark, String what, String wayOut) {
     if (!SqlTable.hasExtension(spark)) {
-      throw new LayoutException(
-          "%s needs open-source Delta, with spark.sql.extensions set to io.deltalayout.spark.LayoutExtensions. %s"
-              .formatted(what, wayOut));
+      throw LayoutException.of(
+          "%s needs open-source Delta, with spark.sql.extensions set to io.deltalayout.spark.LayoutExtensions. %s",
+          what, wayOut);
     }
   }
 }

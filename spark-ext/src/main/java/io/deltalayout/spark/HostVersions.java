@@ -40,18 +40,17 @@ record HostVersions(String spark, String scala, String delta) {
   void requireJarFor(String builtFor) {
     HostVersions lines = new HostVersions(line(spark), line(scala), line(delta));
     if (!SUPPORTED.contains(lines)) {
-      throw new LayoutException(
-          "Delta Layout does not run on %s. Use %s."
-              .formatted(
-                  inWords(),
-                  SUPPORTED.stream()
-                      .map(version -> version.jar() + " on " + version.inWords())
-                      .collect(Collectors.joining("; or "))));
+      throw LayoutException.of(
+          "Delta Layout does not run on %s. Use %s.",
+          inWords(),
+          SUPPORTED.stream()
+              .map(version -> version.jar() + " on " + version.inWords())
+              .collect(Collectors.joining("; or ")));
     }
     if (!lines.spark.equals(builtFor)) {
-      throw new LayoutException(
-          "This Delta Layout jar is for Spark %s, and this is Spark %s. Use %s instead."
-              .formatted(builtFor, spark, lines.jar()));
+      throw LayoutException.of(
+          "This Delta Layout jar is for Spark %s, and this is Spark %s. Use %s instead.",
+          builtFor, spark, lines.jar());
     }
   }
 

@@ -105,12 +105,8 @@ public class LayoutCatalog extends DeltaCatalog {
 
   @Override
   public Table alterTable(Identifier name, Seq<TableChange> changes) {
-    List<TableChange> given = Scala.list(changes);
-    return super.alterTable(
-        name,
-        Scala.seq(
-            loadTable(name) instanceof LayoutTable table
-                ? AlterChecks.checked(table, given)
-                : given));
+    return loadTable(name) instanceof LayoutTable table
+        ? super.alterTable(name, Scala.seq(AlterChecks.checked(table, Scala.list(changes))))
+        : super.alterTable(name, changes);
   }
 }

@@ -2,13 +2,12 @@ package io.deltalayout.spark;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.partitioning.DecoratedSource;
 import io.deltalayout.spark.internal.partitioning.NewPathTable;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
@@ -38,7 +37,7 @@ public final class LayoutDataSource extends DeltaDataSource {
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> given) {
-    Map<String, String> options = withDecoratedPath(context.sparkSession(), Scala.javaMap(given));
+    Map<String, String> options = withDecoratedPath(context, given);
     if (path(options).contains("$")) {
       LayoutTable table = Decorators.ofPath(context.sparkSession(), path(options), options);
       if (table.decorator().isPresent()) {
@@ -55,7 +54,7 @@ public final class LayoutDataSource extends DeltaDataSource {
       scala.collection.immutable.Map<String, String> given,
       Dataset<Row> rows) {
     SparkSession spark = context.sparkSession();
-    Map<String, String> options = withDecoratedPath(spark, Scala.javaMap(given));
+    Map<String, String> options = withDecoratedPath(context, given);
     String path = path(options);
     LayoutTable table = Decorators.ofPath(spark, path, options);
     String partitionBy = options.get(NewPathTable.PARTITION_BY);
@@ -81,10 +80,7 @@ public final class LayoutDataSource extends DeltaDataSource {
       Seq<String> partitionColumns,
       OutputMode mode) {
     return super.createSink(
-        context,
-        Scala.map(withDecoratedPath(context.sparkSession(), Scala.javaMap(given))),
-        partitionColumns,
-        mode);
+        context, Scala.map(withDecoratedPath(context, given)), partitionColumns, mode);
   }
 
   @Override
@@ -93,19 +89,17 @@ public final class LayoutDataSource extends DeltaDataSource {
       Option<StructType> schema,
       String provider,
       scala.collection.immutable.Map<String, String> given) {
-    Map<String, String> options = withDecoratedPath(context.sparkSession(), Scala.javaMap(given));
-    LayoutTable table = Decorators.ofPath(context.sparkSession(), path(options), options);
-    if (table.decorator().isPresent()) {
-      throw Decorators.wholeTableOnly(table, "A streaming read");
-    }
+    Map<String, String> options = withDecoratedPath(context, given);
+    Decorators.ofPath(context.sparkSession(), path(options), options)
+        .requireUndecorated("A streaming read");
     return new Tuple2<>("delta", super.sourceSchema(context, schema, provider, given)._2());
   }
 
   private static Map<String, String> withDecoratedPath(
-      SparkSession spark, Map<String, String> given) {
+      SQLContext context, scala.collection.Map<String, String> given) {
+    SparkSession spark = context.sparkSession();
     LayoutExtensions.requireIn(spark, "format(\"delta-layout\")");
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    options.putAll(given);
+    Map<String, String> options = Settings.ignoringCase(Scala.javaMap(given));
     String partition = options.remove(Decorators.OPTION);
     if (partition != null) {
       LayoutTable table =
@@ -116,10 +110,11 @@ public final class LayoutDataSource extends DeltaDataSource {
   }
 
   private static String path(Map<String, String> options) {
-    return Optional.ofNullable(options.get("path"))
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "format(\"delta-layout\") needs a path. For a catalog table, use format(\"delta\")."));
+    String path = options.get("path");
+    if (path == null) {
+      throw new LayoutException(
+          "format(\"delta-layout\") needs a path. For a catalog table, use format(\"delta\").");
+    }
+    return path;
   }
 }

@@ -54,17 +54,14 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
    * was listed first, what it registered is taken out, to be registered again after ours.
    */
   private static void withdrawDelta(SparkSessionExtensions extensions) {
+    String deltas = DeltaSparkSessionExtension.class.getPackageName() + ".";
     int lists = 0;
     for (Field field : SparkSessionExtensions.class.getDeclaredFields()) {
       field.setAccessible(true);
       if (Scala.unchecked(() -> field.get(extensions)) instanceof Buffer<?> builders) {
         lists++;
         for (int i = builders.size() - 1; i >= 0; i--) {
-          if (builders
-              .apply(i)
-              .getClass()
-              .getName()
-              .startsWith(DeltaSparkSessionExtension.class.getPackageName() + ".")) {
+          if (builders.apply(i).getClass().getName().startsWith(deltas)) {
             builders.remove(i);
           }
         }
@@ -78,9 +75,9 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
 
   static void requireIn(SparkSession spark, String what) {
     if (!spark.sessionState().planNormalizationRules().exists(RevealColumns.class::isInstance)) {
-      throw new LayoutException(
-          "%s needs spark.sql.extensions=%s and spark.sql.catalog.spark_catalog=%s."
-              .formatted(what, LayoutExtensions.class.getName(), LayoutCatalog.class.getName()));
+      throw LayoutException.of(
+          "%s needs spark.sql.extensions=%s and spark.sql.catalog.spark_catalog=%s.",
+          what, LayoutExtensions.class.getName(), LayoutCatalog.class.getName());
     }
   }
 }

@@ -24,7 +24,7 @@ public final class MaintainBuilder {
   /** The most that this run may rewrite. A later run does the rest. */
   public MaintainBuilder budget(long bytes) {
     if (bytes < 0) {
-      throw new LayoutException("A budget cannot be negative, and %s is.".formatted(bytes));
+      throw LayoutException.of("A budget cannot be negative, and %s is.", bytes);
     }
     budgetBytes = OptionalLong.of(bytes);
     return this;

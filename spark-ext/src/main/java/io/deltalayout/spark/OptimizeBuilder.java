@@ -45,9 +45,8 @@ public final class OptimizeBuilder {
   /** The most bytes to rewrite. The next run goes on with what is left. */
   public OptimizeBuilder budget(long bytes) {
     if (bytes < 0) {
-      throw new LayoutException(
-          "Cannot optimize %s: a budget of %s bytes is negative."
-              .formatted(String.join(".", table), bytes));
+      throw LayoutException.of(
+          "Cannot optimize %s: a budget of %s bytes is negative.", String.join(".", table), bytes);
     }
     request = request.withBudget(bytes);
     return this;

@@ -12,14 +12,7 @@ import java.util.function.IntToDoubleFunction;
 public record SampledFile(DataFile file, double standsForBytes) {
   /** The file, as large as all that it stands for. */
   public DataFile scaled() {
-    return new DataFile(
-        file.path(),
-        Math.round(standsForBytes),
-        file.modifiedAtMillis(),
-        file.partition(),
-        file.stats(),
-        file.deletedRows(),
-        file.tags());
+    return file.with(Math.round(standsForBytes), file.deletedRows(), file.tags());
   }
 
   /** Averages a figure of each place in a sample, by the bytes that its file stands for. */

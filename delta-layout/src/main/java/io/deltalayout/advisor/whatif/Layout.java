@@ -32,11 +32,11 @@ public record Layout(PartitionScheme partitioning, List<TableColumn> zOrder) {
     Stream<String> time =
         partitioning.time().stream()
             .map(
-                transform ->
-                    "%s(%s)"
-                        .formatted(
-                            transform.unit().transform(),
-                            transform.column().orElse(TimePartitioning.PARTITION_TIME)));
+                by ->
+                    by.unit().transform()
+                        + "("
+                        + by.column().orElse(TimePartitioning.PARTITION_TIME)
+                        + ")");
     return Stream.concat(time, partitioning.ordinaryColumns().stream().map(TableColumn::name))
         .collect(Collectors.joining(", "));
   }

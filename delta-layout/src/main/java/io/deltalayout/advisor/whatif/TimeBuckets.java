@@ -7,6 +7,7 @@ import io.deltalayout.advisor.survey.Survey;
 import io.deltalayout.table.PartitionUnit;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
 /** Cuts a table into the partitions of a time unit. */
@@ -68,13 +69,8 @@ final class TimeBuckets {
 
   /** The share of the bytes in files that span partitions, or may. */
   static double straddlingShare(ColumnSpread time, PartitionUnit unit) {
-    return time.meanByBytes(
-        i ->
-            time.spanOf(i)
-                    .filter(
-                        span -> span.isEmpty() || holding(span.low(), unit).high() >= span.high())
-                    .isPresent()
-                ? 0
-                : 1);
+    Predicate<Span> isInside =
+        span -> span.isEmpty() || holding(span.low(), unit).high() >= span.high();
+    return time.meanByBytes(i -> time.spanOf(i).filter(isInside).isPresent() ? 0 : 1);
   }
 }

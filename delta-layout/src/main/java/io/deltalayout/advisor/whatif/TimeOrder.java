@@ -7,7 +7,6 @@ import io.deltalayout.cluster.Effort;
 import io.deltalayout.cluster.FileSizes;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
-import io.deltalayout.cluster.RewritePlan;
 import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.plan.optimize.OptimizePlanner;
 import io.deltalayout.table.ColumnKind;
@@ -15,10 +14,9 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A table's time column, and how well its files keep that order.
@@ -36,37 +34,36 @@ public record TimeOrder(ColumnSpread spread, boolean isKnownToOptimize, double u
       Survey survey, Spreads spreads, List<TableColumn> filtered, FileSizes sizes) {
     TableState table = survey.table();
     Optional<TableColumn> known = TimeColumn.of(table, survey.sampledFiles());
-    Optional<TableColumn> partitionedBy =
-        table.partitioning().time().flatMap(TimePartitioning::column).flatMap(table.schema()::find);
-    List<TableColumn> timestamps =
-        table.dataColumns().stream().filter(column -> column.type() != ColumnKind.DATE).toList();
-    return Stream.of(
-            partitionedBy.stream(),
-            known.stream(),
-            table.partitioning().columns().stream(),
-            filtered.stream(),
-            timestamps.stream())
-        .flatMap(Function.identity())
-        .filter(column -> column.type().isTime())
-        .map(spreads::of)
-        .filter(ColumnSpread::isKnown)
+    List<TableColumn> candidates = new ArrayList<>();
+    table
+        .partitioning()
+        .time()
+        .flatMap(TimePartitioning::column)
+        .flatMap(table.schema()::find)
+        .ifPresent(candidates::add);
+    known.ifPresent(candidates::add);
+    candidates.addAll(table.partitioning().columns());
+    candidates.addAll(filtered);
+    table.dataColumns().stream()
+        .filter(it -> it.type() != ColumnKind.DATE)
+        .forEach(candidates::add);
+    return candidates.stream()
+        .filter(time -> time.type().isTime() && spreads.of(time).isKnown())
         .findFirst()
         .map(
-            spread ->
+            time ->
                 new TimeOrder(
-                    spread,
-                    known.equals(Optional.of(spread.column())),
-                    unorderedShare(survey, spread.column(), sizes)));
+                    spreads.of(time),
+                    known.equals(Optional.of(time)),
+                    unorderedShare(survey, time, sizes)));
   }
 
   private static double unorderedShare(Survey survey, TableColumn time, FileSizes sizes) {
     Goal goal = new Goal(Optional.of(time), List.of(), sizes, Effort.NORMAL);
     List<DataFile> files = survey.sample().stream().map(SampledFile::scaled).toList();
-    RewritePlan plan = OptimizePlanner.plan(goal, files);
-    return plan.groups().stream()
-            .filter(group -> group.action() == RewriteGroup.Action.SORT)
-            .mapToDouble(RewriteGroup::bytes)
-            .sum()
-        / Math.max(1, plan.consideredBytes());
+    return 1
+        - OptimizePlanner.plan(goal, files)
+            .only(group -> group.action() == RewriteGroup.Action.SORT)
+            .clusteringRatio();
   }
 }

@@ -45,7 +45,11 @@ public sealed interface Criterion {
     }
   }
 
-  default Stream<Criterion> leaves() {
+  default <C extends Criterion> Stream<C> leaves(Class<C> kind) {
+    return leaves().filter(kind::isInstance).map(kind::cast);
+  }
+
+  private Stream<Criterion> leaves() {
     if (this instanceof All all) {
       return all.parts().stream().flatMap(Criterion::leaves);
     }

@@ -107,15 +107,11 @@ record CriterionParser(String source, Constants constants) {
     if (column.isEmpty() || Token.nameLength(column) < column.size()) {
       return Optional.empty();
     }
-    return constants
-        .of(value)
-        .map(
-            constant ->
-                new Criterion.Comparison(
-                    Token.nameParts(column),
-                    column.size() != operand.size() || !column.get(0).equals(operand.get(0)),
-                    operator,
-                    Optional.of(constant).filter(text -> !text.equals(Constants.PARAMETER))));
+    boolean byDay = column.size() != operand.size() || !column.get(0).equals(operand.get(0));
+    Optional<String> constant = constants.of(value);
+    Optional<String> known = constant.filter(text -> !text.equals(Constants.PARAMETER));
+    return constant.map(
+        any -> new Criterion.Comparison(Token.nameParts(column), byDay, operator, known));
   }
 
   private static List<Token> withoutCastToDate(List<Token> operand) {

@@ -87,7 +87,7 @@ public final class QueryFile {
     } else {
       int from = statement.get(0).is("where") ? 1 : 0;
       Criterion filter = conditions.parse(statement.subList(from, statement.size()));
-      if (filter.leaves().anyMatch(Criterion.Comparison.class::isInstance)) {
+      if (filter.leaves(Criterion.Comparison.class).findAny().isPresent()) {
         scans.add(new QueryScan("", "", filter));
       }
     }

@@ -45,12 +45,8 @@ public record QueryScan(String table, String alias, Criterion condition) {
 
   Stream<TableColumn> columnsOf(TableState info) {
     return condition
-        .leaves()
-        .flatMap(
-            leaf ->
-                leaf instanceof Criterion.Comparison comparison
-                    ? resolve(comparison.column(), info).stream()
-                    : Stream.empty());
+        .leaves(Criterion.Comparison.class)
+        .flatMap(leaf -> resolve(leaf.column(), info).stream());
   }
 
   boolean filtersColumnsOf(TableState info) {

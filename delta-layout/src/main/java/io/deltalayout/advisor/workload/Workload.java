@@ -53,8 +53,7 @@ public record Workload(List<QueryScan> scans, List<String> unparsed) {
   /** The distinct conditions that are taken to skip no file. */
   public List<String> unusedConditions() {
     return scans.stream()
-        .flatMap(scan -> scan.condition().leaves())
-        .flatMap(leaf -> leaf instanceof Criterion.Other other ? Stream.of(other) : Stream.empty())
+        .flatMap(scan -> scan.condition().leaves(Criterion.Other.class))
         .map(other -> excerpt(other.text()))
         .distinct()
         .toList();

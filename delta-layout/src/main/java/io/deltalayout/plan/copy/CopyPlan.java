@@ -71,13 +71,9 @@ public record CopyPlan(List<PlannedFile> files) {
       boolean mayBeVacuumed) {
     Predicate<DataFile> dependsOnFooter =
         file -> compatibility.needsFooters() && compatibility.obstacleInLog(file).isEmpty();
-    Map<DataFile, Footer> read =
-        footers.apply(
-            sourceFiles.stream()
-                .filter(
-                    file ->
-                        mayBeVacuumed || file.liveRows().isEmpty() || dependsOnFooter.test(file))
-                .toList());
+    Predicate<DataFile> needsFooter =
+        dependsOnFooter.or(file -> mayBeVacuumed || file.liveRows().isEmpty());
+    Map<DataFile, Footer> read = footers.apply(sourceFiles.stream().filter(needsFooter).toList());
     List<PlannedFile> planned = new ArrayList<>();
     for (DataFile file : sourceFiles.stream().sorted(FileTags.INGESTION_ORDER).toList()) {
       Footer footer = read.get(file);

@@ -59,9 +59,7 @@ public final class FileCompatibility {
         targetByPath.values().stream()
             .filter(field -> !isPartitionColumn(target, field))
             .filter(
-                field ->
-                    !valueIfAbsent(field)
-                        .equals(valueIfAbsent(sourceByPath.get(field.foldedPath()))))
+                it -> !valueIfAbsent(it).equals(valueIfAbsent(sourceByPath.get(it.foldedPath()))))
             .toList();
     this.tableObstacle =
         mayEncrypt ? Optional.of("Parquet encryption is set up") : tableObstacle(sourceByPath);
@@ -116,14 +114,11 @@ public final class FileCompatibility {
       return Optional.of("a file holds deleted rows");
     }
     // The first version has no tag, and Delta turns it on only for a table's whole life.
+    Optional<String> version = target.icebergVersion();
     boolean suitsIceberg =
-        target
-            .icebergVersion()
-            .map(
-                version ->
-                    source.icebergVersion().equals(target.icebergVersion())
-                        && version.equals(file.tags().getOrDefault(ICEBERG_TAG, "1")))
-            .orElse(true);
+        version.isEmpty()
+            || (version.equals(source.icebergVersion())
+                && version.get().equals(file.tags().getOrDefault(ICEBERG_TAG, "1")));
     return suitsIceberg ? tableObstacle : Optional.of("the target's files must suit Iceberg");
   }
 
@@ -155,9 +150,7 @@ public final class FileCompatibility {
       return ofColumns.get(0);
     }
     return targetByPath.values().stream()
-        .filter(
-            field ->
-                field.traits().isFilledOnWrite() && !sourceByPath.containsKey(field.foldedPath()))
+        .filter(it -> it.traits().isFilledOnWrite() && !sourceByPath.containsKey(it.foldedPath()))
         .findFirst()
         .map(field -> "the target computes column " + field.name());
   }
@@ -171,15 +164,12 @@ public final class FileCompatibility {
             .allMatch(field -> heldPaths.contains(field.physicalPath()))) {
       return Optional.of("the target keeps partition values in its files");
     }
-    return Stream.concat(
-            held.stream().flatMap(field -> heldObstacle(field).stream()),
-            filledDifferently.stream()
-                .filter(field -> !heldPaths.contains(field.physicalPath()))
-                .map(
-                    field ->
-                        "a file lacks column %s, which has another default in the target"
-                            .formatted(field.name())))
-        .findFirst();
+    String lack = "a file lacks column %s, which has another default in the target";
+    Stream<String> lacking =
+        filledDifferently.stream()
+            .filter(field -> !heldPaths.contains(field.physicalPath()))
+            .map(field -> lack.formatted(field.name()));
+    return Stream.concat(held.stream().flatMap(f -> heldObstacle(f).stream()), lacking).findFirst();
   }
 
   private Optional<String> heldObstacle(Field held) {

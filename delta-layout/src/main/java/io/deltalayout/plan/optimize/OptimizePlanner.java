@@ -46,7 +46,7 @@ public final class OptimizePlanner {
     }
     List<RewriteGroup> groups = new ArrayList<>(planByTime(goal, timed.values()));
     untimed.values().forEach(partition -> groups.addAll(planByIngestion(goal, partition)));
-    return new RewritePlan(goal, groups, files.stream().mapToLong(DataFile::bytes).sum());
+    return new RewritePlan(goal, groups, DataFile.bytes(files));
   }
 
   /**
@@ -65,14 +65,13 @@ public final class OptimizePlanner {
   }
 
   private static List<RewriteGroup> planByTime(Goal goal, Collection<List<Stretch>> partitions) {
+    if (partitions.isEmpty()) {
+      return List.of();
+    }
+    TimeRange table = Stretch.join(partitions.stream().flatMap(List::stream).toList()).range();
+    Slices slices = new Slices(goal, TimeScale.of(goal.time().orElseThrow()), table);
     return partitions.stream()
-        .flatMap(List::stream)
-        .map(Stretch::range)
-        .reduce(TimeRange::span)
-        .map(table -> new Slices(goal, TimeScale.of(goal.time().orElseThrow()), table))
-        .stream()
-        .flatMap(
-            slices -> partitions.stream().map(goal.isZOrder() ? slices::zorder : slices::compact))
+        .map(goal.isZOrder() ? slices::zorder : slices::compact)
         .flatMap(List::stream)
         .toList();
   }

@@ -66,20 +66,13 @@ public final class StockZOrder {
         found.add(file.path());
       }
     }
-    plan.groups()
-        .forEach(
-            group ->
-                byStatistics(table, goal, group, traces.knownSinceMillis())
-                    .forEach(file -> found.add(file.path())));
-    return found.isEmpty()
-        ? plan
-        : plan(
-            table,
-            goal,
-            files.stream()
-                .map(file -> found.contains(file.path()) ? FileTags.asZOrdered(file) : file)
-                .toList(),
-            since);
+    for (RewriteGroup group : plan.groups()) {
+      byStatistics(table, goal, group, traces.knownSinceMillis())
+          .forEach(it -> found.add(it.path()));
+    }
+    List<DataFile> marked =
+        files.stream().map(it -> found.contains(it.path()) ? FileTags.asZOrdered(it) : it).toList();
+    return found.isEmpty() ? plan : plan(table, goal, marked, since);
   }
 
   /**
@@ -108,10 +101,8 @@ public final class StockZOrder {
         table.dataColumns().stream()
             .filter(column -> isVaried(column, old))
             .map(column -> Overlap.of(column, old))
-            .anyMatch(
-                overlap ->
-                    overlap.filesWithoutStats() == 0
-                        && overlap.averageDepth() <= MAX_DEPTH_SHARE * depthOfTime);
+            .filter(overlap -> overlap.filesWithoutStats() == 0)
+            .anyMatch(overlap -> overlap.averageDepth() <= MAX_DEPTH_SHARE * depthOfTime);
     return isCut ? old : List.of();
   }
 

@@ -81,15 +81,13 @@ public record PartitionChange(TableState table, PartitionScheme target, boolean 
     if (!current.isPartitioned()) {
       return Optional.empty();
     }
+    String danger =
+        "version %s overwrote partitions, and the same job would afterwards overwrite "
+            + (target.isPartitioned() ? "other rows" : "the whole table");
     return history
         .latest(commit -> commit.operation().equals(OPERATION) || overwritesPartitions(commit))
         .filter(PartitionChange::overwritesPartitions)
-        .map(
-            commit ->
-                "version %s overwrote partitions, and the same job would afterwards overwrite %s"
-                    .formatted(
-                        commit.version(),
-                        target.isPartitioned() ? "other rows" : "the whole table"));
+        .map(commit -> danger.formatted(commit.version()));
   }
 
   /**

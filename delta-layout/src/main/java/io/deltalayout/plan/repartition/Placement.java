@@ -13,7 +13,6 @@ import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.Value;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,10 +75,7 @@ final class Placement {
 
   Instant ingestedAt(DataFile file) {
     return from.isByIngestion()
-        ? from.timeOf(file.partition())
-            .flatMap(TimePartition::start)
-            .orElseThrow()
-            .toInstant(ZoneOffset.UTC)
+        ? from.timeOf(file.partition()).orElseThrow().startInstant()
         : Instant.EPOCH.plus(FileTags.firstIngestedMicros(file), ChronoUnit.MICROS);
   }
 

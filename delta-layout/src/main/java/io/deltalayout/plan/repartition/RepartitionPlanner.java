@@ -17,6 +17,7 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Field;
 import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.PartitionScheme;
+import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.Schema;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
@@ -113,42 +114,27 @@ public record RepartitionPlanner(
       Footer footer = read.get(file);
       if (footer == null
           || demoted.stream().allMatch(column -> holds(file, footer, schemas, column))) {
+        String stats = footer == null ? file.stats() : withConstants(file, footer.rows(), demoted);
         reused.add(
-            new RepartitionPlan.Reused(
-                file,
-                Objects.requireNonNull(places.get(file)),
-                footer == null ? file.stats() : withConstants(file, footer.rows(), demoted)));
+            new RepartitionPlan.Reused(file, Objects.requireNonNull(places.get(file)), stats));
       } else {
         rewritten.computeIfAbsent(LACKS, unused -> new ArrayList<>()).add(file);
       }
     }
-    return new RepartitionPlan(
-        reused,
-        rewritten,
-        tasks(
-            files,
-            rewritten.values().stream().flatMap(List::stream).toList(),
-            places,
-            placement,
-            cores));
+    List<DataFile> others = rewritten.values().stream().flatMap(List::stream).toList();
+    return new RepartitionPlan(reused, rewritten, tasks(files, others, places, placement, cores));
   }
 
   private Optional<String> obstacle(DataFile file, boolean isPlaced, List<TableColumn> demoted) {
     if (mayEncrypt
         || after.features().stream()
-            .anyMatch(
-                name -> name.startsWith("iceberg") || name.equals("materializePartitionColumns"))) {
+            .anyMatch(name -> name.matches("iceberg.*|materializePartitionColumns"))) {
       return Optional.of(mayEncrypt ? ENCRYPTED : FEATURE);
     } else if (file.deletedRows() > 0 && !after.isOn("delta.enableDeletionVectors")) {
       return Optional.of(DELETED);
     }
-    return isPlaced
-        ? demoted.stream()
-            .map(TableColumn::type)
-            .filter(UNPROVABLE::contains)
-            .findAny()
-            .map(type -> LACKS)
-        : Optional.of(SPANS);
+    boolean isInDoubt = demoted.stream().map(TableColumn::type).anyMatch(UNPROVABLE::contains);
+    return Optional.ofNullable(!isPlaced ? SPANS : isInDoubt ? LACKS : null);
   }
 
   private @Nullable String valueOf(DataFile file, TableColumn partitionColumn) {
@@ -166,15 +152,11 @@ public record RepartitionPlanner(
     if (held == null || (after.mapsColumnsById() && !Objects.equals(held.id(), field.id()))) {
       return false;
     }
+    Schema stored = schemas.computeIfAbsent(footer.schemaJson(), json -> Schema.parse(json, false));
     boolean hasItsType =
-        schemas
-            .computeIfAbsent(footer.schemaJson(), json -> Schema.parse(json, false))
-            .fields()
-            .stream()
+        stored.fields().stream()
             .anyMatch(
-                stored ->
-                    stored.physicalName().equals(field.physicalName())
-                        && stored.type().equals(field.type()));
+                it -> it.name().equals(field.physicalName()) && it.type().equals(field.type()));
     return hasItsType
         && PartitionScheme.isSameValue(held.value(), valueOf(file, column), column.type());
   }
@@ -198,13 +180,9 @@ public record RepartitionPlanner(
 
   /** A time that the rows follow, if there is one. */
   public Optional<TableColumn> orderOf(List<DataFile> all) {
-    return TimeColumn.of(before, all)
-        .or(() -> timeSource)
-        .or(
-            () ->
-                before.partitioning().columns().stream()
-                    .filter(column -> column.type().isTime())
-                    .findFirst());
+    Stream<TableColumn> times =
+        before.partitioning().columns().stream().filter(it -> it.type().isTime());
+    return TimeColumn.of(before, all).or(() -> timeSource).or(times::findFirst);
   }
 
   /** Neighbours in time share a task, so that each meets few partitions and leaves narrow files. */
@@ -245,15 +223,13 @@ public record RepartitionPlanner(
           .add(file);
     }
     List<FileTask> tasks = new ArrayList<>();
-    placed.forEach(
-        (partition, its) -> {
-          for (List<DataFile> run : runs(its, target)) {
-            tasks.add(
-                new FileTask(
-                    run.stream().map(filled).toList(),
-                    new FileTask.Gather(CurveSpec.ofMerge(DataFile.bytes(run)), partition, true)));
-          }
-        });
+    for (var partition : placed.entrySet()) {
+      for (List<DataFile> run : runs(partition.getValue(), target)) {
+        var gather =
+            new FileTask.Gather(CurveSpec.ofMerge(DataFile.bytes(run)), partition.getKey(), true);
+        tasks.add(new FileTask(run.stream().map(filled).toList(), gather));
+      }
+    }
     FileTask.Work scatter = new FileTask.Scatter(rule(), target);
     unplaced.values().stream()
         .flatMap(its -> runs(its, splitBytes).stream())
@@ -262,37 +238,27 @@ public record RepartitionPlanner(
   }
 
   public PartitionRule rule() {
-    Optional<TimePartitioning> time = after.partitioning().time();
-    Optional<Field> ofTime =
-        time.map(
-            by ->
-                timeSource
-                    .map(before.schema()::fieldOf)
-                    .orElse(Field.of(TimePartitioning.PARTITION_TIME, "timestamp")));
-    return new PartitionRule(
-        Stream.concat(
-                ofTime.stream(),
-                after.partitioning().ordinaryColumns().stream().map(before.schema()::fieldOf))
-            .toList(),
-        time.map(TimePartitioning::unit).orElse(null),
-        after.partitioning().isByIngestion(),
-        refusal(before));
+    PartitionScheme target = after.partitioning();
+    List<Field> keys = new ArrayList<>();
+    Field arrival = Field.of(TimePartitioning.PARTITION_TIME, "timestamp");
+    target
+        .time()
+        .ifPresent(by -> keys.add(timeSource.map(before.schema()::fieldOf).orElse(arrival)));
+    target.ordinaryColumns().forEach(column -> keys.add(before.schema().fieldOf(column)));
+    PartitionUnit unit = target.time().map(TimePartitioning::unit).orElse(null);
+    return new PartitionRule(keys, unit, target.isByIngestion(), refusal(before));
   }
 
   private List<DataFile> inTimeOrder(List<DataFile> files, Optional<TableColumn> time) {
     Function<DataFile, List<Bounds>> reader = Bounds.reader(before, time.stream().toList());
     Map<DataFile, Value> ends = new IdentityHashMap<>();
-    files.forEach(
-        file ->
-            reader
-                .apply(file)
-                .forEach(bounds -> bounds.high().ifPresent(end -> ends.put(file, end))));
-    return files.stream()
-        .sorted(
-            Comparator.<DataFile, Value>comparing(
-                    file -> ends.getOrDefault(file, new Value.Whole(Long.MAX_VALUE)))
-                .thenComparing(FileTags.INGESTION_ORDER))
-        .toList();
+    for (DataFile file : files) {
+      Optional<Value> end = reader.apply(file).stream().findFirst().flatMap(Bounds::high);
+      ends.put(file, end.orElse(new Value.Whole(Long.MAX_VALUE)));
+    }
+    Comparator<DataFile> byEnd =
+        Comparator.comparing(file -> Objects.requireNonNull(ends.get(file)));
+    return files.stream().sorted(byEnd.thenComparing(FileTags.INGESTION_ORDER)).toList();
   }
 
   private static List<List<DataFile>> runs(List<DataFile> files, long mostBytes) {

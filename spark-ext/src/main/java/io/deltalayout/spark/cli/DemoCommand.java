@@ -29,13 +29,8 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Path warehouse = Files.createTempDirectory("delta-layout-demo");
     SparkSession spark =
-        EmbeddedSpark.start(
-            warehouse,
-            Map.of(
-                "spark.sql.session.timeZone",
-                "UTC",
-                "spark.databricks.delta.optimize.maxFileSize",
-                "4194304"));
+        EmbeddedSpark.start(warehouse, Map.of("spark.sql.session.timeZone", "UTC"));
+    spark.conf().set("spark.databricks.delta.optimize.maxFileSize", 4 * ByteSize.MB);
     try {
       Demo demo = new Demo(spark);
       demo.generate();

@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -50,13 +49,9 @@ final class Warehouse {
             CatalogStorageFormat.empty(),
             new StructType(),
             Scala.emptySeq(),
-            Scala.map(Map.of()),
+            Scala.emptyMap(),
             Option.empty());
-    Scala.unchecked(
-        () -> {
-          spark.sessionState().catalog().createTable(table, true, false);
-          return table;
-        });
+    Scala.run(() -> spark.sessionState().catalog().createTable(table, true, false));
   }
 
   private static List<Path> folders(Path parent) {

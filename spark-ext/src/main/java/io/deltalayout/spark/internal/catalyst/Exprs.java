@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.delta.util.AnalysisHelper.FakeLogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
@@ -45,8 +46,12 @@ public final class Exprs {
     return Stream.concat(conjuncts(and.left()).stream(), conjuncts(and.right()).stream()).toList();
   }
 
+  public static List<Attribute> columnsOf(Expression expression) {
+    return Scala.list(expression.references().toSeq());
+  }
+
   public static Set<ExprId> references(Expression expression) {
-    return ids(Scala.<Attribute>list(expression.references().toSeq()));
+    return ids(columnsOf(expression));
   }
 
   public static Set<ExprId> ids(Collection<? extends NamedExpression> columns) {
@@ -82,43 +87,38 @@ public final class Exprs {
 
   /** The same expression for any plan that has columns of these names. */
   public static Expression byName(Expression resolved) {
-    return replace(
-        resolved,
-        node ->
-            node instanceof Attribute column ? UnresolvedAttribute.quoted(column.name()) : node);
+    return replaceColumns(resolved, column -> UnresolvedAttribute.quoted(column.name()));
+  }
+
+  public static Expression replaceColumns(Expression root, Function<Attribute, Expression> change) {
+    return replace(root, node -> node instanceof Attribute column ? change.apply(column) : node);
   }
 
   /** Parses SQL in which {@code $1}, {@code $2} and so on, back-quoted, stand for the arguments. */
   public static Expression of(SparkSession spark, String template, Expression... arguments) {
-    return resolve(
-        spark,
-        Plans.parseExpression(spark, template),
-        slot -> arguments[Integer.parseInt(slot.substring(1)) - 1]);
+    Expression parsed = Plans.parseExpression(spark, template);
+    return resolve(spark, parsed, slot -> arguments[Integer.parseInt(slot.substring(1)) - 1]);
   }
 
   /** Resolves a parsed expression, given a resolved value for each top-level name in it. */
   public static Expression resolve(
       SparkSession spark, Expression parsed, Function<String, Expression> valueOf) {
-    Set<Attribute> inputs = new LinkedHashSet<>();
     Expression filled =
         replace(
-            parsed,
-            node -> {
-              if (!(node instanceof UnresolvedAttribute name)) {
-                return node;
-              }
-              Expression value = valueOf.apply(name.nameParts().head());
-              inputs.addAll(Scala.list(value.references().toSeq()));
-              for (String field :
-                  Scala.<String>list(name.nameParts()).subList(1, name.nameParts().size())) {
-                value = new UnresolvedExtractValue(value, Plans.literal(field));
-              }
-              return value;
-            });
+            parsed, node -> node instanceof UnresolvedAttribute name ? fill(name, valueOf) : node);
+    Set<Attribute> inputs = new LinkedHashSet<>(columnsOf(filled));
     // A Project would have the analyzer restructure the plan around the expression.
     LogicalPlan holder =
-        new org.apache.spark.sql.delta.util.AnalysisHelper.FakeLogicalPlan(
-            Scala.seq(List.of(filled)), Scala.seq(List.of(Plans.emptyRelation(inputs))));
+        new FakeLogicalPlan(Scala.seqOf(filled), Scala.seqOf(Plans.emptyRelation(inputs)));
     return spark.sessionState().analyzer().execute(holder).expressions().head();
+  }
+
+  private static Expression fill(UnresolvedAttribute name, Function<String, Expression> valueOf) {
+    List<String> parts = Scala.list(name.nameParts());
+    Expression value = valueOf.apply(parts.remove(0));
+    for (String field : parts) {
+      value = new UnresolvedExtractValue(value, Plans.literal(field));
+    }
+    return value;
   }
 }

@@ -38,13 +38,13 @@ public final class Padding {
   /** A resolved expression of stored values, with those as a SELECT would see them. */
   public static Expression asSelected(Expression expression) {
     return SQLConf.get().readSideCharPadding()
-        ? Exprs.replace(
-            expression,
-            node ->
-                node instanceof Attribute column
-                    ? spelledOut(CharVarcharUtils.addPaddingForScan(column))
-                    : node)
+        ? Exprs.replaceColumns(expression, Padding::padded)
         : expression;
+  }
+
+  /** Whether a SELECT gives other values than those stored. */
+  public static boolean changes(Expression expression) {
+    return !asSelected(expression).equals(expression);
   }
 
   /** A column, by name, as a SELECT would see it. */
@@ -53,7 +53,8 @@ public final class Padding {
   }
 
   /** Spark's own padding has no form in SQL, in which Delta takes some conditions. */
-  private static Expression spelledOut(Expression node) {
+  private static Expression padded(Attribute column) {
+    Expression node = CharVarcharUtils.addPaddingForScan(column);
     return node instanceof StaticInvoke call && call.functionName().equals("readSidePadding")
         ? new StringRPad(call.arguments().head(), call.arguments().last(), Plans.literal(" "))
         : node;

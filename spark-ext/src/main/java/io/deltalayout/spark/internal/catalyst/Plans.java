@@ -1,7 +1,9 @@
 package io.deltalayout.spark.internal.catalyst;
 
+import io.deltalayout.table.SqlText;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -14,6 +16,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** Crosses between Spark's public API and Catalyst. */
@@ -32,6 +37,26 @@ public final class Plans {
     return SparkShim.column(expression);
   }
 
+  /** A top-level column, whatever signs its name holds. */
+  public static Column named(String name) {
+    return functions.col(SqlText.identifier(name));
+  }
+
+  public static LogicalPlan analyzed(Dataset<?> rows) {
+    return rows.queryExecution().analyzed();
+  }
+
+  public static List<Attribute> output(LogicalPlan plan) {
+    return Scala.list(plan.output());
+  }
+
+  /** The files that a node scans, if Delta or Spark lists them with this kind of index. */
+  public static <I> Optional<I> fileIndex(LogicalPlan node, Class<I> kind) {
+    return node instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files.location()).filter(kind::isInstance).map(kind::cast)
+        : Optional.empty();
+  }
+
   public static Expression expression(Column column) {
     return SparkShim.expression(column);
   }
@@ -43,6 +68,10 @@ public final class Plans {
 
   public static Expression parseExpression(SparkSession spark, String sql) {
     return Scala.unchecked(() -> spark.sessionState().sqlParser().parseExpression(sql));
+  }
+
+  public static LogicalPlan parse(SparkSession spark, String sql) {
+    return Scala.unchecked(() -> spark.sessionState().sqlParser().parsePlan(sql));
   }
 
   public static List<String> nameParts(SparkSession spark, String sqlName) {

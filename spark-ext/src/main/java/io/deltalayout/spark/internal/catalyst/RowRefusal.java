@@ -2,7 +2,6 @@ package io.deltalayout.spark.internal.catalyst;
 
 import io.deltalayout.LayoutException;
 import java.io.Serializable;
-import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
@@ -40,7 +39,7 @@ public final class RowRefusal extends Expression implements Serializable {
         "%s\nif (true) throw new %s(String.valueOf(%s));"
             .formatted(text.code(), LayoutException.class.getName(), text.value());
     return new ExprCode(
-        new CodeBlock(Scala.seq(List.of(code)), Scala.emptySeq()),
+        new CodeBlock(Scala.seqOf(code), Scala.emptySeq()),
         TrueLiteral$.MODULE$,
         JavaCode.defaultLiteral(dataType()));
   }
@@ -57,7 +56,7 @@ public final class RowRefusal extends Expression implements Serializable {
 
   @Override
   public Seq<Expression> children() {
-    return Scala.seq(List.of(message));
+    return Scala.seqOf(message);
   }
 
   @Override

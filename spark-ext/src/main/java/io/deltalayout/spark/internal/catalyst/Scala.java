@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.catalyst;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +10,9 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.function.FailableRunnable;
 import scala.Function0;
 import scala.Option;
 import scala.PartialFunction;
@@ -41,6 +44,20 @@ public final class Scala {
     return seq;
   }
 
+  public static <T> Stream<T> stream(scala.collection.Iterable<T> items) {
+    return Scala.<T>list(items).stream();
+  }
+
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only read.
+  public static <T> scala.collection.immutable.List<T> seqOf(T... items) {
+    return seq(Arrays.asList(items));
+  }
+
+  public static <K, V> scala.collection.immutable.Map<K, V> emptyMap() {
+    return Map$.MODULE$.empty();
+  }
+
   public static <T> scala.collection.immutable.List<T> emptySeq() {
     return List$.MODULE$.empty();
   }
@@ -68,16 +85,20 @@ public final class Scala {
     return option.isDefined() ? Optional.ofNullable(option.get()) : Optional.empty();
   }
 
-  public static <T> Option<T> option(Optional<T> optional) {
-    return Option.apply(optional.orElse(null));
-  }
-
   /** Runs Scala code, whose exceptions only Java thinks of as checked, and lets them through. */
   public static <T> T unchecked(Callable<T> code) {
     try {
       return code.call();
     } catch (Exception e) {
       return ExceptionUtils.rethrow(e);
+    }
+  }
+
+  public static void run(FailableRunnable<?> code) {
+    try {
+      code.run();
+    } catch (Throwable e) {
+      ExceptionUtils.rethrow(e);
     }
   }
 

@@ -2,7 +2,6 @@ package io.deltalayout.spark.internal.catalyst;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
@@ -13,29 +12,32 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 public final class Trees {
   private Trees() {}
 
-  public static void forEach(LogicalPlan plan, Consumer<LogicalPlan> visit) {
-    visit.accept(plan);
-    Scala.<LogicalPlan>list(plan.children()).forEach(child -> forEach(child, visit));
+  public static List<LogicalPlan> nodes(LogicalPlan plan) {
+    List<LogicalPlan> nodes = new ArrayList<>();
+    collect(plan, nodes);
+    return nodes;
+  }
+
+  private static void collect(LogicalPlan plan, List<LogicalPlan> nodes) {
+    nodes.add(plan);
+    Scala.stream(plan.children()).forEach(child -> collect(child, nodes));
     if (plan.containsPattern(TreePattern.PLAN_EXPRESSION())) {
-      Scala.<LogicalPlan>list(plan.subqueries()).forEach(subquery -> forEach(subquery, visit));
+      Scala.stream(plan.subqueries()).forEach(subquery -> collect(subquery, nodes));
     }
   }
 
   public static <T> List<T> find(LogicalPlan plan, Class<T> type) {
-    List<T> found = new ArrayList<>();
-    forEach(
-        plan,
-        node -> {
-          if (type.isInstance(node)) {
-            found.add(type.cast(node));
-          }
-        });
-    return found;
+    return nodes(plan).stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   public static LogicalPlan replace(LogicalPlan plan, UnaryOperator<LogicalPlan> bottomUp) {
     return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
         Scala.thunk(() -> plan.transformUpWithSubqueries(Scala.total(bottomUp))));
+  }
+
+  /** Changes every part of one node's expressions, from the leaves up. */
+  public static LogicalPlan replaceExpressions(LogicalPlan node, UnaryOperator<Expression> change) {
+    return mapExpressions(node, root -> Exprs.replace(root, change));
   }
 
   /** Changes each whole expression of one node. */

@@ -6,10 +6,13 @@ import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
+import io.deltalayout.spark.internal.delta.Snapshots;
+import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.write.FileSettings;
 import io.deltalayout.spark.internal.write.WriteRules;
 import java.util.Arrays;
@@ -26,7 +29,6 @@ import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.delta.DeltaOptions;
-import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.files.TransactionalWrite$;
@@ -39,7 +41,7 @@ import scala.Option;
  * An insert that runs as a file copy. There is one only if every file can move unchanged and the
  * insert would succeed: rewriting, and every error, are left to Delta.
  */
-public final class AutomaticCopy {
+final class AutomaticCopy {
   /** Table properties that ask for files other than those that the source's writer made. */
   private static final Pattern FILE_PROPERTY =
       Pattern.compile("(delta\\.dataSkipping|delta\\.parquet\\.|parquet\\.).*");
@@ -48,42 +50,41 @@ public final class AutomaticCopy {
   private static final Set<String> HANDLED_FEATURES =
       Set.of("clustering", "icebergCompatV1", "icebergCompatV2", "materializePartitionColumns");
 
-  private final Insert insert;
+  private final InsertCommand insert;
+  private final DeltaOptions options;
   private final CopyRunner runner;
-
-  private AutomaticCopy(Insert insert, CopyRunner runner) {
-    this.insert = insert;
-    this.runner = runner;
-  }
 
   /**
    * Reads both logs, and changes nothing.
    *
    * @throws Declined with the reason, if there is to be no copy
    */
-  public static AutomaticCopy of(Insert insert, PartitionQuery query) {
-    SparkSession spark = insert.target().spark();
-    LayoutTransaction txn = insert.target().startTransaction();
+  AutomaticCopy(SparkSession spark, InsertCommand insert) {
+    insert.requireKnownOptions();
+    PartitionQuery query = PartitionQuery.of(spark, insert.query());
+    TableRef target = insert.target().get();
+    this.insert = insert;
+    this.options = new DeltaOptions(Scala.map(insert.options()), spark.sessionState().conf());
+    LayoutTransaction txn = target.startTransaction();
     InsertedColumns columns = new InsertedColumns(spark, query, txn.metadata());
     require(columns.areUnchanged(), "the insert changes columns");
-    requireThatItTakesFiles(insert, txn, query.source());
+    requireThatItTakesFiles(txn, query.source());
     List<LiveFile> files = LiveFiles.listToMove(spark, query.source(), query.filters());
     require(!files.isEmpty(), "the insert selects no file");
     require(
         files.stream().allMatch(isAsAnInsertWrites(query.source())),
         "a file holds deleted rows, lacks statistics, or spells its partition in local time");
-    Map<String, Expression> values =
-        columns
-            .newPartitionValues(files)
-            .orElseThrow(() -> new Declined("only Delta spells the new partition values"));
-    CopyJob job = new CopyJob(query.sourceName(), query.source(), insert.target(), txn, values);
+    CopyJob job =
+        new CopyJob(
+            query.sourceName(), query.source(), target, txn, columns.newPartitionValues(files));
     requireKnownGround(job, files);
-    return new AutomaticCopy(insert, plan(insert, job, files));
+    this.runner = plan(job, files);
   }
 
-  public void run() {
-    if (!runner.job().isAlreadyCommitted(Option.apply(insert.options()))) {
-      runner.run(insert.operation(), Option.apply(insert.options()));
+  void run() {
+    if (!runner.job().isAlreadyCommitted(Option.apply(options))) {
+      runner.run(
+          DeltaShim.write(insert.mode(), insert.partitionBy(), options), Option.apply(options));
     }
   }
 
@@ -97,18 +98,17 @@ public final class AutomaticCopy {
     }
   }
 
-  private static void requireThatItTakesFiles(
-      Insert insert, OptimisticTransaction txn, Snapshot source) {
+  private void requireThatItTakesFiles(LayoutTransaction txn, Snapshot source) {
     Metadata table = txn.metadata();
-    DeltaOptions options = insert.options();
+
     txn.deltaLog().protocolWrite(txn.protocol());
     boolean asksForDynamic =
         options.partitionOverwriteModeInOptions() && options.isDynamicPartitionOverwriteMode();
     boolean refused =
-        (insert.isOverwrite() && insert.target().describe(txn.snapshot()).isAppendOnly())
+        (insert.isOverwrite() && txn.table().isAppendOnly())
             || (options.replaceWhere().isDefined() && (!insert.isOverwrite() || asksForDynamic))
             || !(insert.partitionBy().isEmpty()
-                || insert.partitionBy().equals(Scala.list(table.partitionColumns())));
+                || insert.partitionBy().equals(table.partitionColumns()));
     SQLConf conf = txn.spark().sessionState().conf();
     boolean shapesFiles =
         TransactionalWrite$.MODULE$.shouldOptimizeWrite(table, conf)
@@ -142,7 +142,7 @@ public final class AutomaticCopy {
   }
 
   private static Map<String, String> fileProperties(Metadata table) {
-    Map<String, String> properties = Scala.javaMap(table.configuration());
+    Map<String, String> properties = Snapshots.properties(table);
     properties.keySet().removeIf(FILE_PROPERTY.asMatchPredicate().negate());
     return properties;
   }
@@ -162,7 +162,7 @@ public final class AutomaticCopy {
                 .allMatch(value -> value.endsWith("Z"));
   }
 
-  private static CopyRunner plan(Insert insert, CopyJob job, List<LiveFile> sourceFiles) {
+  private CopyRunner plan(CopyJob job, List<LiveFile> sourceFiles) {
     CopyPlan plan = job.plan(sourceFiles, false);
     for (PlannedFile file : plan.files()) {
       refuse(file.obstacle());
@@ -173,31 +173,26 @@ public final class AutomaticCopy {
     }
     List<LiveFile> replaced =
         insert.isOverwrite()
-            ? TargetPartitions.read(
-                job,
-                replacedPartitions(insert, job, plan.files())
-                    .orElseThrow(
-                        () ->
-                            new Declined(
-                                "replaceWhere does not select just whole partitions that cover the rows")))
+            ? TargetPartitions.read(job, replacedPartitions(job, plan.files()))
             : List.of();
     refuse(new ConstraintCheck(job).violation(plan.files()));
     return new CopyRunner(job, plan, replaced, false);
   }
 
-  /** Empty if {@code replaceWhere} cuts through partitions, or leaves out one that is written. */
-  private static Optional<Expression> replacedPartitions(
-      Insert insert, CopyJob job, List<PlannedFile> files) {
-    if (insert.options().replaceWhere().isEmpty()) {
-      return Optional.of(
-          insert.options().isDynamicPartitionOverwriteMode()
-              ? TargetPartitions.receiving(job, files)
-              : Literal.TrueLiteral());
+  /** The partitions that an overwrite empties. */
+  private Expression replacedPartitions(CopyJob job, List<PlannedFile> files) {
+    if (options.replaceWhere().isEmpty()) {
+      return options.isDynamicPartitionOverwriteMode()
+          ? TargetPartitions.receiving(job, files)
+          : Literal.TrueLiteral();
     }
     Snapshot target = job.txn.snapshot();
-    Expression parsed = Plans.parseExpression(job.spark(), insert.options().replaceWhere().get());
-    return Optional.of(PartitionFilters.resolve(job.target, target, parsed))
-        .filter(where -> PartitionQuery.isPerPartition(where, target))
-        .filter(where -> TargetPartitions.outside(job, files, where).isEmpty());
+    Expression parsed = Plans.parseExpression(job.spark(), options.replaceWhere().get());
+    Expression where = PartitionFilters.resolve(job.target, target, parsed);
+    require(
+        PartitionQuery.isPerPartition(where, target)
+            && TargetPartitions.outside(job, files, where).isEmpty(),
+        "replaceWhere does not select just whole partitions that cover the rows");
+    return where;
   }
 }

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.copy;
 
 import io.deltalayout.plan.copy.CopyPlan.PlannedFile;
+import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
@@ -42,12 +43,7 @@ import org.apache.spark.sql.types.StructField;
  * constraints, partition values and statistics prove what they can, and one scan of the columns
  * concerned settles the rest.
  */
-final class ConstraintCheck {
-  private final CopyJob job;
-
-  ConstraintCheck(CopyJob job) {
-    this.job = job;
-  }
+record ConstraintCheck(CopyJob job) {
 
   private record Demand(String description, Expression condition) {}
 
@@ -69,7 +65,7 @@ final class ConstraintCheck {
 
   private List<Demand> rules(Metadata table) {
     List<Demand> rules = new ArrayList<>();
-    for (Constraint constraint : Scala.<Constraint>list(Constraints.getAll(table, job.spark()))) {
+    for (Constraint constraint : Scala.list(Constraints.getAll(table, job.spark()))) {
       if (constraint instanceof Constraints.NotNull notNull) {
         UnresolvedAttribute column = new UnresolvedAttribute(notNull.column());
         rules.add(new Demand("NOT NULL on column " + column.name(), new IsNotNull(column)));
@@ -90,9 +86,8 @@ final class ConstraintCheck {
   private List<PlannedFile> unproven(Demand rule, boolean alsoInSource, List<PlannedFile> files) {
     boolean sameValues =
         alsoInSource
-            && Scala.<Expression>list(rule.condition().collectLeaves()).stream()
-                .allMatch(
-                    leaf -> !(leaf instanceof UnresolvedAttribute column) || isUnchanged(column));
+            && !rule.condition()
+                .exists(leaf -> leaf instanceof UnresolvedAttribute used && !isUnchanged(used));
     if (sameValues && rule.condition() instanceof IsNotNull) {
       return List.of();
     }
@@ -102,7 +97,7 @@ final class ConstraintCheck {
     if (sameValues && !dependsOnZone(condition) && !dependsOnTheMoment(analyzed)) {
       return List.of();
     }
-    if (Scala.<Attribute>list(condition.references().toSeq()).stream()
+    if (Exprs.columnsOf(condition).stream()
         .allMatch(used -> job.txn.metadata().partitionColumns().contains(used.name()))) {
       return TargetPartitions.outside(job, files, condition);
     }
@@ -110,7 +105,7 @@ final class ConstraintCheck {
         Proof.of(
             new Conditions(job.sourceState, job.source.schema()).of(condition), job.sourceState);
     boolean readsNewValues =
-        Scala.<Attribute>list(condition.references().toSeq()).stream()
+        Exprs.columnsOf(condition).stream()
             .anyMatch(used -> job.newPartitionValues.containsKey(used.name()) || isPadded(used));
     return files.stream()
         .filter(file -> readsNewValues || proof.apply(file.source()) != Proof.Verdict.EVERY_ROW)
@@ -144,29 +139,23 @@ final class ConstraintCheck {
 
   /** The source's writer may have checked such a condition in another time zone than ours. */
   private static boolean dependsOnZone(Expression condition) {
-    boolean itself =
-        condition instanceof Cast cast
-            ? cast.needsTimeZone()
-            : condition instanceof TimeZoneAwareExpression;
-    return itself
-        || Scala.<Expression>list(condition.children()).stream()
-            .anyMatch(ConstraintCheck::dependsOnZone);
+    return condition.exists(
+        node ->
+            node instanceof Cast cast
+                ? cast.needsTimeZone()
+                : node instanceof TimeZoneAwareExpression);
   }
 
   private Optional<String> scan(List<Demand> rules, List<PlannedFile> files) {
-    Column broken =
-        functions.coalesce(
-            rules.stream()
-                .map(
-                    rule ->
-                        functions.when(
-                            functions.not(Plans.column(rule.condition()).eqNullSafe(true)),
-                            rule.description()))
-                .toArray(Column[]::new));
+    Column broken = functions.lit(null);
+    for (Demand rule : rules) {
+      Column holds = Plans.column(rule.condition()).eqNullSafe(true);
+      broken = functions.coalesce(broken, functions.when(functions.not(holds), rule.description()));
+    }
     Dataset<Row> found =
         SourceRows.of(job, files).select(broken.as("rule")).where("rule IS NOT NULL").distinct();
     return job.readingSource(found::collectAsList).stream()
-        .map(row -> row.getString(0))
-        .findFirst();
+        .findFirst()
+        .map(row -> row.getString(0));
   }
 }

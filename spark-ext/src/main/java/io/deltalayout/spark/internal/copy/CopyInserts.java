@@ -35,41 +35,23 @@ public final class CopyInserts extends SparkStrategy {
     if (!(plan instanceof Command) || !Boolean.parseBoolean(spark.conf().get(SETTING, "true"))) {
       return Scala.emptySeq();
     }
-    return Scala.seq(
-        copyFor(plan)
-            .map(
-                copy ->
-                    new ExecutedCommandExec(StatementPlan.doing("CopyFiles", unused -> copy.run())))
-            .stream()
-            .toList());
+    Optional<StatementPlan> copy =
+        copyFor(plan).map(found -> StatementPlan.doing("CopyFiles", unused -> found.run()));
+    return Scala.seq(copy.map(ExecutedCommandExec::new).stream().toList());
   }
 
   private Optional<AutomaticCopy> copyFor(LogicalPlan command) {
     Optional<InsertCommand> write = Optional.empty();
     try {
       write =
-          InsertCommand.of(spark, command)
-              .filter(insert -> PartitionQueries.hasShape(insert.query()));
-      return write.map(
-          insert -> {
-            insert.requireKnownOptions();
-            PartitionQuery query =
-                PartitionQueries.match(spark, insert.query())
-                    .orElseThrow(
-                        () ->
-                            new Declined(
-                                "the insert does not select whole partitions of stored rows"));
-            return AutomaticCopy.of(insert.insert(), query);
-          });
+          InsertCommand.of(spark, command).filter(each -> PartitionQuery.hasShape(each.query()));
+      return write.map(insert -> new AutomaticCopy(spark, insert));
     } catch (Exception doubt) {
       // Nothing is written yet. Delta either copes, as with a new table, or gives its own error.
       LOG.debug("Leaving an insert to Delta", doubt);
       if (doubt instanceof Declined || doubt instanceof ListingLimit.Exceeded) {
-        write.ifPresent(
-            insert ->
-                insert
-                    .query()
-                    .setTagValue(Route.LEFT_TO_DELTA, String.valueOf(doubt.getMessage())));
+        String reason = String.valueOf(doubt.getMessage());
+        write.ifPresent(insert -> insert.query().setTagValue(Route.LEFT_TO_DELTA, reason));
       }
       return Optional.empty();
     }

@@ -94,18 +94,11 @@ final class CopyJob {
   CopyPlan plan(List<LiveFile> files, boolean mayBeVacuumed) {
     listed = LiveFile.index(files);
     TableState table = txn.table();
-    FileCompatibility compatibility =
-        new FileCompatibility(
-            sourceState,
-            table,
-            newPartitionValues.keySet(),
-            sourceSettings.mayEncrypt() || targetSettings.mayEncrypt());
-    return CopyPlan.of(
-        LiveFile.files(files),
-        compatibility,
-        partitionValues(files, table),
-        this::footers,
-        mayBeVacuumed);
+    boolean mayEncrypt = sourceSettings.mayEncrypt() || targetSettings.mayEncrypt();
+    var compatibility =
+        new FileCompatibility(sourceState, table, newPartitionValues.keySet(), mayEncrypt);
+    var values = partitionValues(files, table);
+    return CopyPlan.of(LiveFile.files(files), compatibility, values, this::footers, mayBeVacuumed);
   }
 
   AddFile actionOf(DataFile planned) {
@@ -120,16 +113,15 @@ final class CopyJob {
   private Function<DataFile, List<@Nullable String>> partitionValues(
       List<LiveFile> files, TableState table) {
     List<String> changed = List.copyOf(newPartitionValues.keySet());
+    List<Expression> texts =
+        newPartitionValues.values().stream()
+            .map(value -> Plans.expression(Plans.column(value).cast(DataTypes.StringType)))
+            .toList();
+    var logValues = files.stream().map(file -> file.action().partitionValues()).toList();
     Function<scala.collection.immutable.Map<String, String>, Row> computed =
         changed.isEmpty()
             ? partition -> Row.empty()
-            : PartitionValues.evaluate(
-                spark(),
-                source.metadata(),
-                files.stream().map(file -> file.action().partitionValues()).toList(),
-                newPartitionValues.values().stream()
-                    .map(value -> Plans.expression(Plans.column(value).cast(DataTypes.StringType)))
-                    .toList());
+            : PartitionValues.evaluate(spark(), source.metadata(), logValues, texts);
     List<Function<AddFile, @Nullable String>> columns = new ArrayList<>();
     for (TableColumn column : table.partitioning().columns()) {
       int position = changed.indexOf(column.name());

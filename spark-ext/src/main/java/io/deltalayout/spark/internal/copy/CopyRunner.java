@@ -11,6 +11,7 @@ import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.FileMover;
 import io.deltalayout.spark.internal.write.HistoryEntry;
 import io.deltalayout.spark.ops.copy.CopiedPartition;
+import io.deltalayout.spark.ops.copy.CopiedPartition.Method;
 import io.deltalayout.spark.ops.copy.CopyResult;
 import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.DataFile;
@@ -26,8 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.actions.Action;
@@ -43,25 +44,21 @@ import scala.Option;
  *     the source; otherwise their rows arrive now, as an insert's do
  */
 record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean keepsLayout) {
+  private static final String EMPTIED = "emptied: the source lacks this partition";
+
   private record Received(List<@Nullable String> partitionValues, WriteMethod method, long bytes) {}
 
   /** Rewritten files are counted as they are in the source. */
   CopyResult dryRun() {
     Optional<WriteMethod> transfer =
         plan.moved().stream().findFirst().map(file -> mover().expectedMethod(file.source()));
-    return new CopyResult(
-        OptionalLong.empty(),
-        summary(
-            plan.files().stream()
-                .map(
-                    file ->
-                        new Received(
-                            file.partitionValues(),
-                            file.obstacle().isPresent()
-                                ? WriteMethod.DELTA_WRITER
-                                : transfer.orElseThrow(),
-                            file.source().bytes()))
-                .toList()));
+    List<Received> received = new ArrayList<>();
+    for (PlannedFile file : plan.files()) {
+      WriteMethod method =
+          file.obstacle().isEmpty() ? transfer.orElseThrow() : WriteMethod.DELTA_WRITER;
+      received.add(new Received(file.partitionValues(), method, file.source().bytes()));
+    }
+    return new CopyResult(OptionalLong.empty(), summary(received));
   }
 
   /**
@@ -75,14 +72,11 @@ record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean ke
     DeltaWriter deltas =
         new DeltaWriter(job.spark(), job.txn, CopyJob.refusal(job.sourceState.name(), job.target));
     // Rewriting goes first, since it may still find a row that breaks a constraint.
-    List<WrittenFile> written =
-        new ArrayList<>(
-            job.readingSource(
-                () ->
-                    deltas.insert(
-                        plan.rewritten(),
-                        PlannedFile::partitionValues,
-                        files -> SourceRows.of(job, files))));
+    Supplier<List<WrittenFile>> rewrite =
+        () ->
+            deltas.insert(
+                plan.rewritten(), PlannedFile::partitionValues, some -> SourceRows.of(job, some));
+    List<WrittenFile> written = new ArrayList<>(job.readingSource(rewrite));
     written.addAll(job.readingSource(() -> mover().move(orders())));
     List<CopiedPartition> partitions =
         summary(
@@ -96,23 +90,15 @@ record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean ke
     Map<String, Object> parameters = Scala.javaMap(like.parameters());
     parameters.put("source", job.sourceState.name());
     parameters.put("sourceVersion", job.source.version());
-    parameters.put(
-        "partitions",
-        JsonUtils.mapper()
-            .valueToTree(partitions.stream().flatMap(partition -> partition.id().stream()).toList())
-            .toString());
+    List<String> ids = partitions.stream().flatMap(partition -> partition.id().stream()).toList();
+    parameters.put("partitions", JsonUtils.mapper().valueToTree(ids).toString());
     Map<String, Long> metrics = metrics(written);
-    metrics
-        .keySet()
-        .removeIf(metric -> options.isDefined() && !like.operationMetrics().contains(metric));
+    if (options.isDefined()) {
+      metrics.keySet().retainAll(Scala.list(like.operationMetrics()));
+    }
     job.txn.showMetrics(metrics);
-    long version =
-        Committer.change(
-            job.target,
-            job.txn,
-            actions,
-            removed,
-            new HistoryEntry(like.name(), parameters, like.userMetadata(), true));
+    HistoryEntry entry = new HistoryEntry(like.name(), parameters, like.userMetadata(), true);
+    long version = Committer.change(job.target, job.txn, actions, removed, entry);
     return new CopyResult(OptionalLong.of(version), partitions);
   }
 
@@ -152,54 +138,45 @@ record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean ke
   private List<CopiedPartition> summary(List<Received> received) {
     PartitionScheme partitioning = job.txn.table().partitioning();
     ZoneId zone = Snapshots.sessionZone(job.spark());
-    Map<PartitionKey, List<Received>> additions =
-        received.stream()
-            .collect(
-                Collectors.groupingBy(
-                    file -> partitioning.partitionOf(file.partitionValues, zone)));
-    Map<PartitionKey, List<PlannedFile>> sources =
-        plan.files().stream()
-            .collect(
-                Collectors.groupingBy(
-                    file -> partitioning.partitionOf(file.partitionValues(), zone)));
-    Map<PartitionKey, List<DataFile>> removals =
-        removed.stream().map(LiveFile::file).collect(Collectors.groupingBy(DataFile::partition));
-    return Stream.concat(sources.keySet().stream(), removals.keySet().stream())
-        .distinct()
-        .map(
-            key ->
-                summary(
-                    partitioning.idOf(key),
-                    sources.getOrDefault(key, List.of()),
-                    additions.getOrDefault(key, List.of()),
-                    removals.getOrDefault(key, List.of())))
+    Map<PartitionKey, Tally> tallies = new HashMap<>();
+    Function<PartitionKey, Tally> at = key -> tallies.computeIfAbsent(key, unused -> new Tally());
+    plan.files()
+        .forEach(f -> at.apply(partitioning.partitionOf(f.partitionValues(), zone)).sources.add(f));
+    received.forEach(f -> at.apply(partitioning.partitionOf(f.partitionValues, zone)).added.add(f));
+    LiveFile.files(removed).forEach(file -> at.apply(file.partition()).gone.add(file));
+    return tallies.entrySet().stream()
+        .map(each -> each.getValue().as(partitioning.idOf(each.getKey())))
         .sorted(Comparator.comparing(partition -> partition.id().orElse("")))
         .toList();
   }
 
-  private static CopiedPartition summary(
-      Optional<String> id, List<PlannedFile> sources, List<Received> added, List<DataFile> gone) {
-    List<String> obstacles = sources.stream().flatMap(file -> file.obstacle().stream()).toList();
-    Optional<String> note =
-        obstacles.stream()
-            .distinct()
-            .reduce((first, next) -> first + "; " + next)
-            .map(why -> "%s of %s files: %s".formatted(obstacles.size(), sources.size(), why));
-    return new CopiedPartition(
-        id,
-        added.stream()
-            .map(Received::method)
-            .max(Comparator.naturalOrder())
-            .map(
-                method ->
-                    method == WriteMethod.DELTA_WRITER
-                        ? CopiedPartition.Method.REWRITE
-                        : CopiedPartition.Method.valueOf(method.name())),
-        added.size(),
-        added.stream().mapToLong(Received::bytes).sum(),
-        sources.stream().mapToLong(PlannedFile::rows).sum(),
-        gone.size(),
-        DataFile.bytes(gone),
-        sources.isEmpty() ? Optional.of("emptied: the source lacks this partition") : note);
+  /** What one partition of the target gets and loses. */
+  private record Tally(List<PlannedFile> sources, List<Received> added, List<DataFile> gone) {
+    Tally() {
+      this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+
+    CopiedPartition as(Optional<String> id) {
+      List<String> obstacles = sources.stream().flatMap(file -> file.obstacle().stream()).toList();
+      Optional<String> note =
+          obstacles.stream()
+              .distinct()
+              .reduce((first, next) -> first + "; " + next)
+              .map(why -> "%s of %s files: %s".formatted(obstacles.size(), sources.size(), why))
+              .or(() -> Optional.of(EMPTIED).filter(unused -> sources.isEmpty()));
+      Optional<Method> method =
+          added.stream()
+              .map(Received::method)
+              .max(Comparator.naturalOrder())
+              .map(
+                  way ->
+                      way == WriteMethod.DELTA_WRITER
+                          ? Method.REWRITE
+                          : Method.valueOf(way.name()));
+      long bytes = added.stream().mapToLong(Received::bytes).sum();
+      long rows = sources.stream().mapToLong(PlannedFile::rows).sum();
+      return new CopiedPartition(
+          id, method, added.size(), bytes, rows, gone.size(), DataFile.bytes(gone), note);
+    }
   }
 }

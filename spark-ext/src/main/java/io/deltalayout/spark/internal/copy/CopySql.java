@@ -5,12 +5,15 @@ import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.sql.StatementPlan;
 import io.deltalayout.spark.internal.sql.TableFunction;
 import io.deltalayout.spark.internal.sql.Tokens;
+import io.deltalayout.spark.ops.copy.CopiedPartition;
 import io.deltalayout.spark.ops.copy.CopyResult;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructType;
@@ -45,40 +48,35 @@ public final class CopySql {
             ? Optional.of(tokens.expression(() -> tokens.at("OPTIONS", "(")))
             : Optional.empty();
     CopyOptions options = CopyOptions.parse(tokens.accept("OPTIONS") ? tokens.options() : Map.of());
+    BiFunction<SparkSession, Optional<Expression>, List<Row>> run =
+        (spark, bound) -> {
+          TableRef from = TableRef.named(spark, source);
+          var copy =
+              new PartitionCopy(from, version, TableRef.named(spark, target), bound, options);
+          return rows(planOnly ? copy.dryRun() : copy.run());
+        };
     return Optional.of(
         StatementPlan.withMarkers(
             change -> {
               Optional<Expression> bound = where.map(change);
-              return new StatementPlan(
-                  "CopyPartitions",
-                  SCHEMA,
-                  spark -> {
-                    PartitionCopy copy =
-                        new PartitionCopy(
-                            TableRef.named(spark, source),
-                            version,
-                            TableRef.named(spark, target),
-                            bound,
-                            options);
-                    return rows(planOnly ? copy.dryRun() : copy.run());
-                  });
+              return new StatementPlan("CopyPartitions", SCHEMA, spark -> run.apply(spark, bound));
             }));
   }
 
   private static List<Row> rows(CopyResult result) {
-    return result.partitions().stream()
-        .map(
-            p ->
-                TableFunction.row(
-                    p.id(),
-                    p.method(),
-                    p.files(),
-                    p.bytes(),
-                    p.rows(),
-                    result.version(),
-                    p.note(),
-                    p.removedFiles(),
-                    p.removedBytes()))
-        .toList();
+    return result.partitions().stream().map(each -> row(each, result.version())).toList();
+  }
+
+  private static Row row(CopiedPartition p, OptionalLong version) {
+    return TableFunction.row(
+        p.id(),
+        p.method(),
+        p.files(),
+        p.bytes(),
+        p.rows(),
+        version,
+        p.note(),
+        p.removedFiles(),
+        p.removedBytes());
   }
 }

@@ -3,20 +3,21 @@ package io.deltalayout.spark.internal.copy;
 import io.deltalayout.parquet.Declined;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.TableRef;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.delta.DeltaDynamicPartitionOverwriteCommand;
 import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.sources.Filter;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /**
  * What Spark's commands for writing to a Delta table have in common.
@@ -54,34 +56,20 @@ record InsertCommand(
   static Optional<InsertCommand> of(SparkSession spark, LogicalPlan command) {
     if (command instanceof SaveIntoDataSourceCommand save) {
       return saved(spark, save);
-    }
-    if (command instanceof AppendData append) {
-      return toTable(
-          spark, append.table(), append.analyzedQuery(), SaveMode.Append, append.writeOptions());
-    }
-    if (command instanceof OverwriteByExpression overwrite) {
-      return toTable(
-              spark,
-              overwrite.table(),
-              overwrite.analyzedQuery(),
-              SaveMode.Overwrite,
-              overwrite.writeOptions())
-          .flatMap(write -> write.replacing(overwrite.deleteExpr()));
-    }
-    if (command instanceof DeltaDynamicPartitionOverwriteCommand dynamic) {
-      return toTable(
-              spark,
-              dynamic.table(),
-              dynamic.analyzedQuery(),
-              SaveMode.Overwrite,
-              dynamic.writeOptions())
+    } else if (command instanceof AppendData add) {
+      return toTable(spark, add, add.analyzedQuery(), SaveMode.Append, add.writeOptions());
+    } else if (command instanceof OverwriteByExpression some) {
+      return toTable(spark, some, some.analyzedQuery(), SaveMode.Overwrite, some.writeOptions())
+          .flatMap(write -> write.replacing(some.deleteExpr()));
+    } else if (command instanceof DeltaDynamicPartitionOverwriteCommand each) {
+      return toTable(spark, each, each.analyzedQuery(), SaveMode.Overwrite, each.writeOptions())
           .map(write -> write.with(DeltaOptions.PARTITION_OVERWRITE_MODE_OPTION(), "dynamic"));
     }
     return Optional.empty();
   }
 
   private static Optional<InsertCommand> saved(SparkSession spark, SaveIntoDataSourceCommand save) {
-    Map<String, String> options = ignoringCase(Scala.javaMap(save.options()));
+    Map<String, String> options = Settings.ignoringCase(Scala.javaMap(save.options()));
     return Optional.ofNullable(options.get("path"))
         .filter(path -> save.dataSource().getClass() == DeltaDataSource.class)
         .filter(path -> save.mode() == SaveMode.Append || save.mode() == SaveMode.Overwrite)
@@ -93,18 +81,16 @@ record InsertCommand(
 
   private static Optional<InsertCommand> toTable(
       SparkSession spark,
-      NamedRelation target,
+      V2WriteCommand write,
       Option<LogicalPlan> query,
       SaveMode mode,
       scala.collection.immutable.Map<String, String> writeOptions) {
-    if (target instanceof DataSourceV2Relation relation
+    if (write.table() instanceof DataSourceV2Relation relation
         && relation.table() instanceof DeltaTableV2 table) {
-      Map<String, String> options = ignoringCase(relation.options());
+      Map<String, String> options = Settings.ignoringCase(relation.options());
       options.putAll(Scala.javaMap(writeOptions));
-      return Scala.optional(query)
-          .map(
-              analyzed ->
-                  new InsertCommand(analyzed, () -> TableRef.of(spark, table), mode, options));
+      Supplier<TableRef> target = () -> TableRef.of(spark, table);
+      return Scala.optional(query).map(rows -> new InsertCommand(rows, target, mode, options));
     }
     return Optional.empty();
   }
@@ -114,32 +100,22 @@ record InsertCommand(
     if (condition.equals(Literal.TrueLiteral())) {
       return Optional.of(this);
     }
-    List<Expression> conjuncts = Exprs.conjuncts(condition);
-    Filter[] filters =
-        conjuncts.stream()
-            .flatMap(
-                part ->
-                    Scala.optional(DataSourceStrategy$.MODULE$.translateFilter(part, true))
-                        .stream())
-            .toArray(Filter[]::new);
-    return filters.length == conjuncts.size()
-        ? Optional.of(
-            with(
-                DeltaOptions.REPLACE_WHERE_OPTION(),
-                DeltaSourceUtils.translateFilters(filters).sql()))
-        : Optional.empty();
+    List<Filter> filters = new ArrayList<>();
+    for (Expression part : Exprs.conjuncts(condition)) {
+      Option<Filter> filter = DataSourceStrategy$.MODULE$.translateFilter(part, true);
+      if (filter.isEmpty()) {
+        return Optional.empty();
+      }
+      filters.add(filter.get());
+    }
+    String sql = DeltaSourceUtils.translateFilters(filters.toArray(Filter[]::new)).sql();
+    return Optional.of(with(DeltaOptions.REPLACE_WHERE_OPTION(), sql));
   }
 
   private InsertCommand with(String option, String value) {
-    Map<String, String> changed = ignoringCase(options);
+    Map<String, String> changed = Settings.ignoringCase(options);
     changed.put(option, value);
     return new InsertCommand(query, target, mode, changed);
-  }
-
-  private static Map<String, String> ignoringCase(Map<String, String> options) {
-    Map<String, String> copy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    copy.putAll(options);
-    return copy;
   }
 
   void requireKnownOptions() {
@@ -151,14 +127,13 @@ record InsertCommand(
     }
   }
 
-  Insert insert() {
-    TableRef table = target.get();
-    return new Insert(
-        table,
-        mode,
-        new DeltaOptions(Scala.map(options), table.spark().sessionState().conf()),
-        Optional.ofNullable(options.get(DeltaSourceUtils.PARTITIONING_COLUMNS_KEY()))
-            .map(json -> Scala.<String>list(DeltaDataSource.decodePartitioningColumns(json)))
-            .orElse(List.of()));
+  boolean isOverwrite() {
+    return mode == SaveMode.Overwrite;
+  }
+
+  /** The writer's own, which may be none. */
+  Seq<String> partitionBy() {
+    String json = options.get(DeltaSourceUtils.PARTITIONING_COLUMNS_KEY());
+    return json == null ? Scala.emptySeq() : DeltaDataSource.decodePartitioningColumns(json);
   }
 }

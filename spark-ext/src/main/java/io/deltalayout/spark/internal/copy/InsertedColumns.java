@@ -1,12 +1,13 @@
 package io.deltalayout.spark.internal.copy;
 
+import io.deltalayout.parquet.Declined;
 import io.deltalayout.spark.internal.catalyst.Exprs;
-import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.PartitionValues;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.TimePartitioning;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
   boolean areUnchanged() {
     return query.columns().keySet().stream()
             .allMatch(name -> StoredColumns.field(target.schema(), name).isPresent())
-        && Arrays.stream(target.schema().fields()).noneMatch(Fields::refusesGivenValues)
+        && Arrays.stream(target.schema().fields()).noneMatch(StoredColumns::refusesGivenValues)
         && Arrays.stream(target.dataSchema().fields()).allMatch(this::isSourceDataColumn)
         && Arrays.stream(target.partitionSchema().fields())
             .allMatch(column -> isGeneratedAlike(column) || partitionValue(column).isPresent());
@@ -61,18 +62,12 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
   private boolean isGeneratedAlike(StructField column) {
     Option<Expression> generation = GeneratedColumn.getGenerationExpression(column);
     // Our own rules compute a stored time column in the query, and no user can name one.
+    Optional<TimePartitioning> time =
+        Snapshots.describe("the source", query.source()).partitioning().time();
     boolean computed =
         query.column(column.name()).isEmpty()
-            || Snapshots.describe(query.sourceName(), query.source())
-                .partitioning()
-                .time()
-                .filter(time -> time.storedColumns().contains(column.name()))
-                .filter(
-                    time ->
-                        LayoutProperty.PARTITIONING
-                            .in(Scala.javaMap(target.configuration()))
-                            .equals(Optional.of(time)))
-                .isPresent();
+            || (time.equals(LayoutProperty.PARTITIONING.in(Snapshots.properties(target)))
+                && time.filter(by -> by.storedColumns().contains(column.name())).isPresent());
     return generation.isDefined()
         && computed
         && sourcePartitionColumn(column)
@@ -85,20 +80,19 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
         .filter(had -> had.dataType().equals(column.dataType()));
   }
 
-  /** See {@link CopyJob#newPartitionValues}. Empty if one of them is best spelled by Delta. */
-  Optional<Map<String, Expression>> newPartitionValues(List<LiveFile> files) {
+  /** See {@link CopyJob#newPartitionValues}. */
+  Map<String, Expression> newPartitionValues(List<LiveFile> files) {
     Map<String, Expression> values = new LinkedHashMap<>();
     for (StructField column : target.partitionSchema().fields()) {
-      Optional<Expression> changed =
-          partitionValue(column).filter(value -> !keepsValue(column, value, files));
-      if (changed.isPresent()) {
-        if (!PartitionPairing.survivesAsText(column.dataType())) {
-          return Optional.empty();
-        }
-        values.put(column.name(), Exprs.byName(changed.get()));
+      partitionValue(column)
+          .filter(value -> !keepsValue(column, value, files))
+          .ifPresent(value -> values.put(column.name(), Exprs.byName(value)));
+      if (values.containsKey(column.name())
+          && !PartitionPairing.survivesAsText(column.dataType())) {
+        throw new Declined("only Delta spells the new partition values");
       }
     }
-    return Optional.of(values);
+    return values;
   }
 
   /** Also holds for {@code PARTITION (p = 1) SELECT ... WHERE p = 1}. */
@@ -111,7 +105,7 @@ record InsertedColumns(SparkSession spark, PartitionQuery query, Metadata target
     }
     Expression differs =
         new Not(new EqualNullSafe(value, UnresolvedAttribute.quoted(column.name())));
-    List<AddFile> actions = files.stream().map(LiveFile::action).toList();
+    List<AddFile> actions = LiveFile.actions(files);
     return PartitionValues.filter(spark, query.source().metadata(), actions, List.of(differs))
         .isEmpty();
   }

@@ -118,14 +118,10 @@ public record PartitionCopy(
     List<LiveFile> existing = TargetPartitions.read(job, selected);
     TableState table = job.txn.table();
     if (!existing.isEmpty() && options.mode() == Mode.ERROR_IF_EXISTS) {
+      Optional<String> id = table.partitioning().idOf(existing.get(0).file().partition());
       throw refusal(
-          "%s already has rows and mode is errorIfExists. Use mode overwrite or append."
-              .formatted(
-                  table
-                      .partitioning()
-                      .idOf(existing.get(0).file().partition())
-                      .map(id -> "partition " + id)
-                      .orElse("the target")));
+          id.map("partition "::concat).orElse("the target")
+              + " already has rows and mode is errorIfExists. Use mode overwrite or append.");
     }
     if (table.isAppendOnly() && options.mode() == Mode.OVERWRITE) {
       throw refusal("the target is append-only. Use mode append or errorIfExists.");

@@ -1,8 +1,8 @@
 package io.deltalayout.spark.internal.copy;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
-import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.spark.internal.delta.TableRef;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.types.BinaryType;
@@ -60,12 +59,10 @@ final class PartitionPairing {
     requirePairing();
     Map<String, Expression> values = new LinkedHashMap<>();
     if (redates()) {
-      TimePartition time =
-          target
-              .decorator()
-              .filter(named -> named.start().isPresent())
-              .orElseThrow(
-                  () -> refusal("an ingestion time is never NULL. Name a real partition."));
+      TimePartition time = target.decorator().orElseThrow();
+      if (time.start().isEmpty()) {
+        throw refusal("an ingestion time is never NULL. Name a real partition.");
+      }
       for (Expression value : StoredColumns.values(time)) {
         values.put(to.columns().get(values.size()).name(), value);
       }
@@ -101,14 +98,13 @@ final class PartitionPairing {
               + " decides the partition. Name the same partition on both sides.");
     }
     if (!names(from).equals(names(to)) || !(redates() || transform(from).equals(transform(to)))) {
+      String wayOut =
+          to.isByIngestion() && !from.isPartitioned()
+              ? "Name the target's partition with a decorator, or use INSERT."
+              : "Use INSERT instead.";
       throw refusal(
           "the source is %s and the target is %s. %s"
-              .formatted(
-                  describe(from),
-                  describe(to),
-                  to.isByIngestion() && !from.isPartitioned()
-                      ? "Name the target's partition with a decorator, or use INSERT."
-                      : "Use INSERT instead."));
+              .formatted(describe(from), describe(to), wayOut));
     }
   }
 
@@ -141,20 +137,17 @@ final class PartitionPairing {
     }
     List<Expression> inSource = new ArrayList<>(conditions);
     List<Expression> inTarget = new ArrayList<>(conditions);
-    source
-        .decorator()
-        .or(() -> target.decorator().filter(time -> !redates()))
-        .ifPresent(time -> inSource.add(PartitionFilters.selecting(time, from)));
-    target
-        .decorator()
-        .or(source::decorator)
-        .ifPresent(time -> inTarget.add(PartitionFilters.selecting(time, to)));
+    Optional<TimePartition> read =
+        redates() ? source.decorator() : source.decorator().or(target::decorator);
+    Optional<TimePartition> written = target.decorator().or(source::decorator);
+    read.ifPresent(time -> inSource.add(PartitionFilters.selecting(time, from)));
+    written.ifPresent(time -> inTarget.add(PartitionFilters.selecting(time, to)));
     return new Filters(inSource, inTarget);
   }
 
   private static List<String> usedColumns(List<Expression> conditions) {
     return conditions.stream()
-        .flatMap(condition -> Scala.<Attribute>list(condition.references().toSeq()).stream())
+        .flatMap(condition -> Exprs.columnsOf(condition).stream())
         .map(column -> column.name().toLowerCase(Locale.ROOT))
         .toList();
   }

@@ -27,16 +27,10 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Applies {@code onSchemaChange}: refuses the copy, or changes the schema in its transaction. */
-final class SchemaChange {
-  private final CopyJob job;
-  private final StructType source;
-
-  SchemaChange(CopyJob job) {
-    this.job = job;
-    this.source = job.source.schema();
-  }
+record SchemaChange(CopyJob job) {
 
   void apply(OnSchemaChange policy) {
+    StructType source = job.source.schema();
     Metadata target = job.txn.metadata();
     SchemaDifference difference = SchemaDifference.between(job.sourceState, job.txn.table());
     List<Field> differing =
@@ -51,10 +45,8 @@ final class SchemaChange {
         "the target lacks columns %s. Set onSchemaChange to append_new_columns or ignore.");
     refuseIfAny(
         job.txn.table().schema().fields().stream()
-            .filter(
-                f ->
-                    Fields.refusesGivenValues(target.schema().apply(f.name()))
-                        && StoredColumns.field(source, f.name()).isPresent())
+            .filter(field -> StoredColumns.refusesGivenValues(target.schema().apply(field.name())))
+            .filter(field -> StoredColumns.field(source, field.name()).isPresent())
             .toList(),
         "the target always generates identity columns %s. Use an INSERT that leaves them out.");
     boolean drops = policy == OnSchemaChange.SYNC_ALL_COLUMNS;
@@ -68,17 +60,11 @@ final class SchemaChange {
           "the source lacks columns %s, which are NOT NULL. Add them to the source.");
     }
     if (drops || policy == OnSchemaChange.APPEND_NEW_COLUMNS) {
-      StructType merged =
-          (StructType)
-              changed(
-                  source,
-                  target.schema(),
-                  List.of(),
-                  difference.extra(),
-                  drops ? difference.missing() : List.of());
+      List<Field> dropped = drops ? difference.missing() : List.of();
+      var merged =
+          (StructType) changed(source, target.schema(), List.of(), difference.extra(), dropped);
       if (!merged.equals(target.schema())) {
-        job.txn.updateMetadata(
-            Snapshots.with(target, merged, Scala.javaMap(target.configuration())), false);
+        job.txn.updateMetadata(Snapshots.with(target, merged, Snapshots.properties(target)), false);
       }
     }
   }
@@ -120,9 +106,8 @@ final class SchemaChange {
     for (StructField field : had.fields()) {
       if (extra.stream().map(Field::foldedPath).anyMatch(into.apply(field.name())::equals)) {
         // SQL's spelling of a type leaves out the source's physical names and ids.
-        fields.add(
-            DataTypes.createStructField(
-                field.name(), DataType.fromDDL(field.dataType().asNullable().sql()), true));
+        DataType type = DataType.fromDDL(field.dataType().asNullable().sql());
+        fields.add(DataTypes.createStructField(field.name(), type, true));
       }
     }
     return DataTypes.createStructType(fields);

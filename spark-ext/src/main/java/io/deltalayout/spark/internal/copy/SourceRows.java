@@ -10,14 +10,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UpCast;
+import org.apache.spark.sql.delta.ColumnWithDefaultExprUtils;
+import org.apache.spark.sql.delta.GeneratedColumn;
+import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
@@ -35,20 +38,16 @@ final class SourceRows {
 
   /** Leaves out the columns that Delta's writer computes when they are absent. */
   static Dataset<Row> of(CopyJob job, List<PlannedFile> files) {
-    Dataset<Row> rows =
-        FileRows.of(job.source, files.stream().map(file -> job.actionOf(file.source())).toList());
     List<Column> columns = new ArrayList<>();
     for (StructField wanted : job.txn.metadata().schema().fields()) {
       Optional.ofNullable(job.newPartitionValues.get(wanted.name()))
           .map(value -> asStored(Plans.column(value), wanted))
-          .or(
-              () ->
-                  StoredColumns.field(job.source.schema(), wanted.name())
-                      .map(had -> converted(job, had, wanted)))
+          .or(() -> converted(job, wanted))
           .or(() -> valueOfMissing(wanted))
           .ifPresent(value -> columns.add(value.as(wanted.name(), Metadata.empty())));
     }
-    return rows.select(columns.toArray(Column[]::new));
+    List<AddFile> actions = files.stream().map(file -> job.actionOf(file.source())).toList();
+    return FileRows.of(job.source, actions).select(Scala.seq(columns));
   }
 
   /** Delta stores an empty partition value as NULL, and checks it as such. */
@@ -58,18 +57,18 @@ final class SourceRows {
         : partitionValue;
   }
 
-  private static Column converted(CopyJob job, StructField had, StructField wanted) {
+  private static Optional<Column> converted(CopyJob job, StructField wanted) {
     // A partition value stays as the log spells it.
-    Column column =
-        Plans.column(
-            job.txn.metadata().partitionColumns().contains(wanted.name())
-                ? UnresolvedAttribute.quoted(had.name())
-                : Padding.asSelected(had));
-    return convert(column, had.dataType(), wanted.dataType());
+    boolean isAsLogged = job.txn.metadata().partitionColumns().contains(wanted.name());
+    Function<StructField, Column> read =
+        had -> isAsLogged ? Plans.named(had.name()) : Plans.column(Padding.asSelected(had));
+    return StoredColumns.field(job.source.schema(), wanted.name())
+        .map(had -> convert(read.apply(had), had.dataType(), wanted.dataType()));
   }
 
   private static Optional<Column> valueOfMissing(StructField wanted) {
-    if (Fields.isComputed(wanted)) {
+    if (GeneratedColumn.getGenerationExpression(wanted).isDefined()
+        || ColumnWithDefaultExprUtils.isIdentityColumn(wanted)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -114,10 +113,7 @@ final class SourceRows {
     if (policy.equals("STRICT")) {
       return new UpCast(value, to, Scala.emptySeq());
     }
-    return new Cast(
-        value,
-        to,
-        Option.apply(conf.sessionLocalTimeZone()),
-        EvalMode.fromBoolean(policy.equals("ANSI")));
+    Option<String> zone = Option.apply(conf.sessionLocalTimeZone());
+    return new Cast(value, to, zone, EvalMode.fromBoolean(policy.equals("ANSI")));
   }
 }

@@ -3,6 +3,8 @@ package io.deltalayout.spark.internal.delta;
 import io.delta.storage.commit.Commit;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
@@ -19,19 +21,24 @@ import org.apache.spark.sql.delta.util.FileNames;
 public final class CommitFiles {
   private CommitFiles() {}
 
-  /** Hands over a commit's actions, a line at a time, until {@code goOn} says to stop. */
-  public static void read(
-      DeltaLog log, FileStatus commit, Configuration hadoop, Predicate<Action> goOn)
+  /** A commit's actions, or none if its first is not wanted. */
+  public static List<Action> read(
+      DeltaLog log, FileStatus commit, Configuration hadoop, Predicate<Action> isWanted)
       throws IOException {
+    List<Action> actions = new ArrayList<>();
     try (ClosableIterator<String> lines = log.store().readAsIterator(commit, hadoop)) {
-      while (lines.hasNext()) {
-        String line = lines.next();
-        Action action = line.isBlank() ? null : Action.fromJson(line);
-        if (action != null && !goOn.test(action)) {
-          return;
-        }
+      while (lines.hasNext() && (actions.isEmpty() || isWanted.test(actions.get(0)))) {
+        Optional.of(lines.next())
+            .filter(line -> !line.isBlank())
+            .map(Action::fromJson)
+            .ifPresent(actions::add);
       }
     }
+    return actions.isEmpty() || isWanted.test(actions.get(0)) ? actions : List.of();
+  }
+
+  public static <A extends Action> List<A> only(Class<A> kind, List<Action> actions) {
+    return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
   }
 
   /**
@@ -56,14 +63,11 @@ public final class CommitFiles {
    */
   static Optional<Commit> landed(DeltaLog log, long version, String transactionId) {
     Configuration hadoop = log.newDeltaHadoopConf();
-    return Scala.optional(
-            DeltaHistoryManager.getCommitInfoOpt(
-                log.store(), FileNames.unsafeDeltaFile(log.logPath(), version), hadoop))
-        .filter(info -> info.txnId().contains(transactionId))
-        .map(
-            info -> {
-              FileStatus status = Scala.unchecked(() -> status(log, version, hadoop));
-              return new Commit(version, status, committedAtMillis(Optional.of(info), status));
-            });
+    Path path = FileNames.unsafeDeltaFile(log.logPath(), version);
+    Optional<CommitInfo> info =
+        Scala.optional(DeltaHistoryManager.getCommitInfoOpt(log.store(), path, hadoop));
+    return info.filter(found -> found.txnId().contains(transactionId))
+        .map(ours -> Scala.unchecked(() -> status(log, version, hadoop)))
+        .map(file -> new Commit(version, file, committedAtMillis(info, file)));
   }
 }

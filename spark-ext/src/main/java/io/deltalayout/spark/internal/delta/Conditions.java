@@ -19,8 +19,10 @@ import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.DataType;
@@ -39,14 +41,18 @@ public record Conditions(TableState table, StructType schema) {
     List<Expression> parts = Scala.list(node.children());
     if (node instanceof And || node instanceof Or) {
       List<Condition> both = parts.stream().map(this::of).toList();
-      return node instanceof And ? new Condition.AllOf(both) : Condition.anyOf(both);
+      return node instanceof And ? new Condition.AllOf(both) : new Condition.AnyOf(both);
     } else if (node instanceof Not) {
       return new Condition.Negated(of(parts.get(0)));
     } else if (node instanceof IsNotNull) {
       return new Condition.Negated(of(new IsNull(parts.get(0))));
-    } else if (node instanceof In in) {
-      return Condition.anyOf(
-          parts.stream().skip(1).map(item -> of(new EqualTo(in.value(), item))).toList());
+    } else if (node instanceof In || node instanceof InSet) {
+      Expression value = parts.remove(0);
+      if (node instanceof InSet in) {
+        in.hset().foreach(item -> parts.add(new Literal(item, value.dataType())));
+      }
+      // A NULL in the list matches no row, but Negated must know that it is there.
+      return new Condition.AnyOf(parts.stream().map(item -> of(new EqualTo(value, item))).toList());
     }
     Optional<Condition> restated = Optional.empty();
     if (node instanceof IsNull) {
@@ -70,11 +76,10 @@ public record Conditions(TableState table, StructType schema) {
   }
 
   private Optional<Condition> compare(Expression side, String operator, Expression limit) {
-    return column(side)
-        .flatMap(
-            column ->
-                value(limit, column.type())
-                    .map(value -> Condition.compare(column, operator, value)));
+    Optional<TableColumn> column = column(side);
+    return column
+        .flatMap(found -> value(limit, found.type()))
+        .map(value -> Condition.compare(column.get(), operator, value));
   }
 
   private Optional<TableColumn> column(Expression side) {

@@ -2,8 +2,7 @@ package io.deltalayout.spark.internal.delta;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.table.PartitionUnit;
-import io.deltalayout.table.TimePartition;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -13,7 +12,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /** Resolves names and paths like {@code events$20240301}. Try the name as it stands first. */
@@ -27,7 +25,7 @@ public final class Decorators {
 
   /** Stock Delta ignores the option, so another value on a table of its own is not meant for us. */
   public static boolean isInOptions(Map<String, String> options) {
-    String value = new CaseInsensitiveStringMap(options).get(OPTION);
+    String value = Settings.option(options, OPTION);
     return value != null && isId(value);
   }
 
@@ -40,16 +38,16 @@ public final class Decorators {
 
     LayoutTable partition = decorate(table, value.strip().replaceFirst("^\\$", ""));
     if (table.decorator().isPresent() && !table.decorator().equals(partition.decorator())) {
-      throw new LayoutException(
-          "The name of %s has the decorator $%s and the option partition is %s. Give one of the two."
-              .formatted(table.name(), table.decorator().get().id(), value));
+      throw LayoutException.of(
+          "The name of %s has the decorator $%s and the option partition is %s. Give one of the two.",
+          table.name(), table.decorator().get().id(), value);
     }
     return partition;
   }
 
   /** The partition that the option names, or else the table as it was named. */
   public static LayoutTable withOption(LayoutTable table, Map<String, String> options) {
-    String value = new CaseInsensitiveStringMap(options).get(OPTION);
+    String value = Settings.option(options, OPTION);
     return value != null && (isId(value) || table.isTimedOrDecorated())
         ? ofOption(table, value)
         : table;
@@ -71,13 +69,12 @@ public final class Decorators {
    * the path of a table yet to be created.
    */
   public static LayoutTable ofPath(DeltaTableV2 atPath) {
-    boolean mayBeDecorated =
-        atPath.path().getName().contains("$") && atPath.catalogTable().isEmpty();
-    Optional<LayoutTable> found =
-        mayBeDecorated
-            ? find(atPath.spark(), atPath.path(), Scala.javaMap(atPath.options()))
-            : Optional.empty();
-    return found.filter(table -> table.decorator().isPresent()).orElse(LayoutTable.of(atPath));
+    if (!atPath.path().getName().contains("$") || atPath.catalogTable().isDefined()) {
+      return LayoutTable.of(atPath);
+    }
+    return find(atPath.spark(), atPath.path(), Scala.javaMap(atPath.options()))
+        .filter(table -> table.decorator().isPresent())
+        .orElse(LayoutTable.of(atPath));
   }
 
   /**
@@ -86,26 +83,18 @@ public final class Decorators {
    */
   public static Optional<LayoutTable> find(
       SparkSession spark, Path path, Map<String, String> options) {
-    return rootedAt(spark, path, options)
-        .or(
-            () ->
-                ofName(
-                    path.getName(),
-                    base ->
-                        rootedAt(
-                                spark,
-                                new Path(path.getParent(), new Path(null, null, base)),
-                                options)
-                            .filter(
-                                table -> table.info().partitioning().decoratorUnit().isPresent())
-                            .map(DeltaTableV2.class::cast)));
+    Function<String, Optional<DeltaTableV2>> sibling =
+        name ->
+            rootedAt(spark, new Path(path.getParent(), new Path(null, null, name)), options)
+                .filter(table -> table.info().partitioning().decoratorUnit().isPresent())
+                .map(DeltaTableV2.class::cast);
+    return rootedAt(spark, path, options).or(() -> ofName(path.getName(), sibling));
   }
 
   /** A table in the catalog, which alone may know its latest commits. */
   public static LayoutTable of(SparkSession spark, CatalogTable entry) {
     return LayoutTable.of(
-        DeltaShim.table(
-            spark, new Path(entry.location()), Option.apply(entry), Scala.map(Map.of())));
+        DeltaShim.table(spark, new Path(entry.location()), Option.apply(entry), Scala.emptyMap()));
   }
 
   private static Optional<LayoutTable> rootedAt(
@@ -113,46 +102,20 @@ public final class Decorators {
     DeltaLog log = DeltaLog.forTable(spark, path, Scala.map(options));
     boolean exists =
         log.tableExists() || log.update(false, Option.empty(), Option.empty()).version() >= 0;
-    return exists
-        ? Optional.of(LayoutTable.of(at(spark, path, Scala.map(options))))
-        : Optional.empty();
+    return exists ? Optional.of(LayoutTable.of(at(spark, path, options))) : Optional.empty();
   }
 
   public static LayoutTable ofPath(SparkSession spark, String path, Map<String, String> options) {
-    return ofPath(at(spark, new Path(path), Scala.map(options)));
+    return ofPath(at(spark, new Path(path), options));
   }
 
-  private static DeltaTableV2 at(
-      SparkSession spark, Path path, scala.collection.immutable.Map<String, String> options) {
-    return DeltaShim.table(spark, path, Option.empty(), options);
+  private static DeltaTableV2 at(SparkSession spark, Path path, Map<String, String> options) {
+    return DeltaShim.table(spark, path, Option.empty(), Scala.map(options));
   }
 
   /** Refuses an id that is not one of the table's partitions in form. */
   public static LayoutTable decorate(DeltaTableV2 table, String id) {
     LayoutTable whole = LayoutTable.of(table);
-    PartitionUnit unit =
-        whole
-            .info()
-            .partitioning()
-            .decoratorUnit()
-            .orElseThrow(
-                () ->
-                    new LayoutException(
-                        "%s has no partition $%s: decorators need time partitioning, or a single DATE partition column."
-                            .formatted(table.name(), id)));
-    TimePartition partition =
-        TimePartition.parse(id, unit)
-            .orElseThrow(
-                () ->
-                    new LayoutException(
-                        "%s has no partition $%s: it is partitioned by %s, so a decorator is a real time as $%s, or $__NULL__."
-                            .formatted(table.name(), id, unit.transform(), unit.decoratorForm())));
-    return whole.decorated(partition);
-  }
-
-  public static LayoutException wholeTableOnly(LayoutTable table, String what) {
-    return new LayoutException(
-        "%s acts on the whole of %s, not on its partition $%s. Name the table without the decorator, or use DELETE, INSERT OVERWRITE or COPY PARTITIONS on the partition."
-            .formatted(what, table.name(), table.decorator().orElseThrow().id()));
+    return whole.decorated(whole.info().decorator(id));
   }
 }

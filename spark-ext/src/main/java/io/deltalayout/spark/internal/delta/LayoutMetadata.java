@@ -1,17 +1,14 @@
 package io.deltalayout.spark.internal.delta;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.Schema;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.delta.GeneratedColumn;
 import org.apache.spark.sql.delta.NoMapping$;
@@ -34,36 +31,36 @@ final class LayoutMetadata {
    * and keeps the properties of a table whose partitioning an overwrite replaces.
    */
   private static Metadata withStoredColumns(Metadata old, Metadata proposed) {
-    Map<String, String> properties = Scala.javaMap(proposed.configuration());
+    Map<String, String> properties = Snapshots.properties(proposed);
     Optional<TimePartitioning> time = LayoutProperty.PARTITIONING.in(properties);
     if (time.isEmpty()) {
       return proposed;
     }
     List<String> stored = time.get().storedColumns();
-    if (!Scala.<String>list(proposed.partitionColumns()).containsAll(stored)) {
+    if (!stored.stream().allMatch(proposed.partitionColumns()::contains)) {
       properties.remove(LayoutProperty.PARTITIONING.key());
       return Snapshots.with(proposed, proposed.schema(), properties);
     }
+    StructField[] fields = proposed.schema().fields().clone();
     boolean lostGeneration =
         old.schemaString() != null
             && StoredColumns.areGenerated(time.get(), old.schema())
             && GeneratedColumn.getGenerationExpression(proposed.schema().apply(stored.get(0)))
                 .isEmpty();
-    UnaryOperator<StructField> restored =
-        field ->
-            time.get().isByIngestion()
-                ? new StructField(field.name(), field.dataType(), false, field.metadata())
-                : lostGeneration ? old.schema().apply(field.name()) : field;
-    StructField[] fields =
-        Arrays.stream(proposed.schema().fields())
-            .map(field -> stored.contains(field.name()) ? restored.apply(field) : field)
-            .toArray(StructField[]::new);
+    for (String name : stored) {
+      int at = proposed.schema().fieldIndex(name);
+      if (time.get().isByIngestion()) {
+        fields[at] = new StructField(name, fields[at].dataType(), false, fields[at].metadata());
+      } else if (lostGeneration) {
+        fields[at] = old.schema().apply(name);
+      }
+    }
     return Snapshots.with(proposed, new StructType(fields), properties);
   }
 
   private static Metadata followingColumns(String table, Metadata old, Metadata proposed) {
-    Map<String, String> properties = Scala.javaMap(proposed.configuration());
-    Map<String, String> before = Scala.javaMap(old.configuration());
+    Map<String, String> properties = Snapshots.properties(proposed);
+    Map<String, String> before = Snapshots.properties(old);
     for (Map.Entry<String, String> property : properties.entrySet()) {
       if (LayoutProperty.isLayoutKey(property.getKey())
           && property.getValue().equals(before.get(property.getKey()))) {
@@ -73,16 +70,11 @@ final class LayoutMetadata {
                 .map(path -> follow(table, property.getKey(), path, old, proposed))
                 .toList();
         if (!now.equals(named)) {
-          property.setValue(
-              now.stream()
-                  .map(
-                      path ->
-                          path.stream().map(SqlText::identifier).collect(Collectors.joining(".")))
-                  .collect(Collectors.joining(", ")));
+          property.setValue(now.stream().map(SqlText::path).collect(Collectors.joining(", ")));
         }
       }
     }
-    return properties.equals(Scala.javaMap(proposed.configuration()))
+    return properties.equals(Snapshots.properties(proposed))
         ? proposed
         : Snapshots.with(proposed, proposed.schema(), properties);
   }
@@ -101,15 +93,14 @@ final class LayoutMetadata {
     if (was.isEmpty() || columns(proposed).find(path).isPresent()) {
       return path;
     }
-    return columns(proposed).columns().stream()
-        .filter(column -> column.physicalPath().equals(was.get().physicalPath()))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "Cannot drop column %s of %s: %s names it. Change or unset that property first."
-                        .formatted(was.get().name(), table, key)))
-        .path();
+    for (TableColumn column : columns(proposed).columns()) {
+      if (column.physicalPath().equals(was.get().physicalPath())) {
+        return column.path();
+      }
+    }
+    throw LayoutException.of(
+        "Cannot drop column %s of %s: %s names it. Change or unset that property first.",
+        was.get().name(), table, key);
   }
 
   private static Schema columns(Metadata table) {

@@ -1,12 +1,12 @@
 package io.deltalayout.spark.internal.delta;
 
+import io.deltalayout.LayoutException;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -117,13 +117,7 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
 
   @Override
   public StructType schema() {
-    List<String> stored = storedColumns();
-    return stored.isEmpty()
-        ? plain.schema()
-        : new StructType(
-            Arrays.stream(plain.schema().fields())
-                .filter(field -> !stored.contains(field.name()))
-                .toArray(StructField[]::new));
+    return StoredColumns.without(plain.schema(), storedColumns()::contains);
   }
 
   /**
@@ -160,10 +154,8 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
       Option<String> tableIdentifier,
       Option<DeltaTimeTravelSpec> timeTravel,
       scala.collection.immutable.Map<String, String> options) {
-    return new LayoutTable(
-        plain.copy(spark, path, catalogTable, tableIdentifier, timeTravel, options),
-        decorator,
-        described);
+    DeltaTableV2 copy = plain.copy(spark, path, catalogTable, tableIdentifier, timeTravel, options);
+    return new LayoutTable(copy, decorator, described);
   }
 
   /**
@@ -186,9 +178,7 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
   /** Streams reach a table through this, and would see all of it. */
   @Override
   public CatalogTable v1Table() {
-    if (decorator.isPresent()) {
-      throw Decorators.wholeTableOnly(this, "A stream by name");
-    }
+    requireUndecorated("A stream by name");
     return plain.v1Table();
   }
 
@@ -203,21 +193,23 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
   }
 
   /** A read or write that our rules missed must fail, not reach past the decorator. */
-  private void requireUndecorated() {
+  public void requireUndecorated(String what) {
     if (decorator.isPresent()) {
-      throw Decorators.wholeTableOnly(this, "This statement");
+      throw LayoutException.of(
+          "%s acts on the whole of %s, not on its partition $%s. Name the table without the decorator, or use DELETE, INSERT OVERWRITE or COPY PARTITIONS on the partition.",
+          what, name(), decorator.get().id());
     }
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo write) {
-    requireUndecorated();
+    requireUndecorated("This statement");
     return plain.newWriteBuilder(write);
   }
 
   @Override
   public BaseRelation toBaseRelation() {
-    requireUndecorated();
+    requireUndecorated("This statement");
     return plain.toBaseRelation();
   }
 

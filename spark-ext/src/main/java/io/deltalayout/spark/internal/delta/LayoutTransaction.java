@@ -10,12 +10,12 @@ import io.deltalayout.table.TableState;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
@@ -35,6 +35,7 @@ import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.constraints.Constraint;
 import org.apache.spark.sql.delta.constraints.Constraints;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,9 +62,9 @@ public class LayoutTransaction extends TransactionShim {
    * Gives the figures for DESCRIBE HISTORY, in place of those that Delta's own command would count.
    */
   public final void showMetrics(Map<String, Long> figures) {
-    metrics =
-        figures.entrySet().stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, figure -> figure.getValue().toString()));
+    Map<String, String> texts = new HashMap<>();
+    figures.forEach((name, figure) -> texts.put(name, figure.toString()));
+    metrics = texts;
   }
 
   @Override
@@ -129,13 +130,12 @@ public class LayoutTransaction extends TransactionShim {
       return job.get();
     } catch (Exception failure) {
       // Spark throws checked exceptions without declaring them.
-      throw ExceptionUtils.getThrowableList(failure).stream()
-          .filter(
-              cause ->
-                  cause instanceof LayoutException || cause instanceof InvariantViolationException)
-          .findFirst()
-          .map(RuntimeException.class::cast)
-          .orElseGet(() -> ExceptionUtils.rethrow(failure));
+      for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
+        if (cause instanceof LayoutException || cause instanceof InvariantViolationException) {
+          throw (RuntimeException) cause;
+        }
+      }
+      throw failure;
     }
   }
 
@@ -150,17 +150,16 @@ public class LayoutTransaction extends TransactionShim {
     var normalized = normalizeData(deltaLog(), Option.empty(), rows);
     List<Constraint> constraints = Scala.list(Constraints.getAll(metadata(), rows.sparkSession()));
     constraints.addAll(Scala.list(normalized._3()));
-    return new CheckedRows(
-        Scala.list(normalized._2()),
+    Supplier<SparkPlan> checked =
         () ->
             DeltaShim.checked(
-                    rows.sparkSession(), normalized._1().executedPlan(), Scala.seq(constraints))
-                .execute());
+                rows.sparkSession(), normalized._1().executedPlan(), Scala.seq(constraints));
+    return new CheckedRows(Scala.list(normalized._2()), () -> checked.get().execute());
   }
 
   @Override
   public Seq<Action> prepareCommit(Seq<Action> actions, DeltaOperations.Operation operation) {
-    Map<String, String> properties = Scala.javaMap(metadata().configuration());
+    Map<String, String> properties = Snapshots.properties(metadata());
     if (LayoutProperty.MAX_PARTITIONS.in(properties).isPresent()
         || LayoutProperty.PARTITION_EXPIRATION.in(properties).isPresent()) {
       checkPartitions(Scala.list(actions));
@@ -203,22 +202,20 @@ public class LayoutTransaction extends TransactionShim {
   private void requireWithin(
       int limit, TableState table, Set<PartitionKey> added, Set<String> removed) {
     Set<PartitionKey> held = new HashSet<>();
+    Set<PartitionKey> losingFiles = new HashSet<>();
     Set<PartitionKey> kept = new HashSet<>(added);
     if (readVersion() >= 0) {
       LiveFiles.stream(spark(), snapshot(), List.of())
           .forEach(
-              file -> {
-                held.add(file.partition());
-                if (!removed.contains(file.path())) {
-                  kept.add(file.partition());
-                }
-              });
+              file -> (removed.contains(file.path()) ? losingFiles : held).add(file.partition()));
     }
+    kept.addAll(held);
+    held.addAll(losingFiles);
     int after = kept.size();
     if (after > limit && after > held.size()) {
-      throw new LayoutException(
-          "This write would give %s %s partitions, and its layout.maxPartitions is %s. Check the values being written, or raise the limit."
-              .formatted(table.name(), after, limit));
+      throw LayoutException.of(
+          "This write would give %s %s partitions, and its layout.maxPartitions is %s. Check the values being written, or raise the limit.",
+          table.name(), after, limit);
     }
   }
 

@@ -3,6 +3,7 @@ package io.deltalayout.spark.internal.delta;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.table.ByteSize;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.delta.Snapshot;
@@ -31,13 +32,13 @@ public final class ListingLimit {
   }
 
   /** Costs a Spark job only where the log is large enough to matter. */
-  static Dataset<AddFile> check(Snapshot snapshot, Dataset<AddFile> files, int entriesPerFile) {
+  static Stream<AddFile> collect(Snapshot snapshot, Dataset<AddFile> files, int entriesPerFile) {
     long limit =
         Settings.size(files.sparkSession(), SETTING)
             .orElse((long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP));
     long logBytes = snapshot.checkpointSizeInBytes() + snapshot.deltaFileSizeInBytes();
     if (logBytes * MOST_GROWTH * entriesPerFile <= limit) {
-      return files;
+      return files.collectAsList().stream();
     }
     Row all =
         files.selectExpr("count(*)", "nvl(sum(length(path) + nvl(length(stats), 0)), 0)").first();
@@ -52,6 +53,6 @@ public final class ListingLimit {
                   ByteSize.format(limit),
                   SETTING));
     }
-    return files;
+    return files.collectAsList().stream();
   }
 }

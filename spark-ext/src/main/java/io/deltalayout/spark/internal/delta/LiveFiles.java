@@ -5,10 +5,8 @@ import io.deltalayout.storage.Parallel;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionScheme;
-import java.io.IOException;
 import java.net.URI;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.Spliterators;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
@@ -27,12 +26,14 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.DeletionVectorDescriptor;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.RemoveFile;
 import org.apache.spark.sql.delta.implicits.package$;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 import scala.Function1;
 
 /**
@@ -51,40 +52,29 @@ public final class LiveFiles {
   /**
    * Lists the files of the partitions that pass every filter.
    *
-   * @param partitionFilters conjuncts that mention only Delta's partition columns
+   * @param filters conjuncts that mention only Delta's partition columns
    */
   public static List<LiveFile> list(
-      SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
-    return collect(spark, snapshot, partitionFilters, 1);
+      SparkSession spark, Snapshot snapshot, List<Expression> filters) {
+    return files(spark, snapshot, filters, rows -> ListingLimit.collect(snapshot, rows, 1))
+        .toList();
   }
 
   /** As {@link #list}, for a caller that makes a second entry of each file, all for one commit. */
   public static List<LiveFile> listToMove(
-      SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
-    return collect(spark, snapshot, partitionFilters, 2);
-  }
-
-  private static List<LiveFile> collect(
-      SparkSession spark, Snapshot snapshot, List<Expression> filters, int entriesPerFile) {
-    return files(
-            spark,
-            snapshot,
-            filters,
-            rows -> ListingLimit.check(snapshot, rows, entriesPerFile).collectAsList().stream())
+      SparkSession spark, Snapshot snapshot, List<Expression> filters) {
+    return files(spark, snapshot, filters, rows -> ListingLimit.collect(snapshot, rows, 2))
         .toList();
   }
 
   /** For a summary: the driver holds only a part of the checkpoint at a time. */
   public static Stream<DataFile> stream(
-      SparkSession spark, Snapshot snapshot, List<Expression> partitionFilters) {
-    return files(
-            spark,
-            snapshot,
-            partitionFilters,
-            rows ->
-                StreamSupport.stream(
-                    Spliterators.spliteratorUnknownSize(rows.toLocalIterator(), 0), false))
-        .map(LiveFile::file);
+      SparkSession spark, Snapshot snapshot, List<Expression> filters) {
+    Function<Dataset<AddFile>, Stream<AddFile>> inParts =
+        rows ->
+            StreamSupport.stream(
+                Spliterators.spliteratorUnknownSize(rows.toLocalIterator(), 0), false);
+    return files(spark, snapshot, filters, inParts).map(LiveFile::file);
   }
 
   private static Stream<LiveFile> files(
@@ -97,14 +87,12 @@ public final class LiveFiles {
     Function<Dataset<Row>, Stream<AddFile>> select =
         all -> fetch.apply(filtered(snapshot, all, filters));
     List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
+    Supplier<Stream<AddFile>> checkpointed =
+        () -> inCheckpoint(spark, snapshot).map(select).orElseGet(Stream::empty);
     Stream<AddFile> files =
         commits.stream().mapToLong(FileStatus::getLen).sum() > MAX_REPLAYED_BYTES
             ? select.apply(snapshot.allFiles().toDF())
-            : replay(
-                spark,
-                snapshot,
-                inCheckpoint(spark, snapshot).map(select).orElseGet(Stream::empty),
-                filters);
+            : replay(spark, snapshot, checkpointed.get(), filters);
     return files.map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)));
   }
 
@@ -120,8 +108,10 @@ public final class LiveFiles {
     Set<FileId> superseded = new HashSet<>();
     Map<FileId, AddFile> recent = new LinkedHashMap<>();
     List<FileStatus> commits = Scala.list(snapshot.logSegment().deltas());
-    for (List<FileAction> commit : Parallel.map(commits, file -> actions(log, file, hadoop))) {
-      for (FileAction action : commit) {
+    for (List<Action> commit :
+        Parallel.map(commits, file -> CommitFiles.read(log, file, hadoop, first -> true))) {
+      commit.removeIf(action -> !(action instanceof AddFile || action instanceof RemoveFile));
+      for (FileAction action : commit.stream().map(FileAction.class::cast).toList()) {
         String path = canonicalPath.apply(action.path());
         FileId id = FileId.of(path, action);
         superseded.add(id);
@@ -147,26 +137,9 @@ public final class LiveFiles {
 
   private static Dataset<AddFile> filtered(
       Snapshot snapshot, Dataset<Row> files, List<Expression> filters) {
-    return DeltaLog.filterFileList(
-            snapshot.metadata().partitionSchema(),
-            files,
-            Scala.seq(filters),
-            Scala.emptySeq(),
-            true)
+    StructType columns = snapshot.metadata().partitionSchema();
+    return DeltaLog.filterFileList(columns, files, Scala.seq(filters), Scala.emptySeq(), true)
         .as(package$.MODULE$.addFileEncoder());
-  }
-
-  private static List<FileAction> actions(DeltaLog log, FileStatus commit, Configuration hadoop)
-      throws IOException {
-    List<FileAction> actions = new ArrayList<>();
-    CommitFiles.read(
-        log,
-        commit,
-        hadoop,
-        action ->
-            !(action instanceof AddFile || action instanceof RemoveFile)
-                || actions.add((FileAction) action));
-    return actions;
   }
 
   private record FileId(URI path, Optional<String> deletionVector) {

@@ -4,17 +4,16 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
-import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.SparkShim;
 import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -30,6 +29,7 @@ import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** Conditions on Delta's partition columns, from decorators and from what users write. */
@@ -56,38 +56,34 @@ public final class PartitionFilters {
    * @param stored the DATE partition column, and for hours the hour after it
    */
   public static Expression selecting(TimePartition time, List<? extends Attribute> stored) {
-    if (time.start().isEmpty()) {
-      return new IsNull(stored.get(0));
-    }
-    return time.unit() == PartitionUnit.DAYS
-        ? new EqualTo(stored.get(0), Plans.literal(time.start().get().toLocalDate()))
-        : new EqualTo(
-            PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), stored), start(time));
+    return time.start().isEmpty()
+        ? new IsNull(stored.get(0))
+        : compare(time, time.unit() == PartitionUnit.DAYS, stored, EqualTo::new);
   }
 
   /** A condition, by column name, that holds for the rows of all earlier time partitions. */
   public static Expression before(TimePartition time, PartitionScheme partitioning) {
-    List<AttributeReference> stored = timeColumns(partitioning);
-    return time.unit() == PartitionUnit.HOURS
-        ? new LessThan(
-            PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), stored), start(time))
-        : new LessThan(stored.get(0), Plans.literal(time.start().orElseThrow().toLocalDate()));
+    return compare(
+        time, time.unit() != PartitionUnit.HOURS, timeColumns(partitioning), LessThan::new);
   }
 
-  private static Expression start(TimePartition time) {
-    return Plans.literal(time.start().orElseThrow().toInstant(ZoneOffset.UTC));
+  private static Expression compare(
+      TimePartition time,
+      boolean byDate,
+      List<? extends Attribute> stored,
+      BinaryOperator<Expression> is) {
+    return byDate
+        ? is.apply(stored.get(0), Plans.literal(time.start().orElseThrow().toLocalDate()))
+        : is.apply(PseudoColumns.time(time.unit(), stored), Plans.literal(time.startInstant()));
   }
 
   private static List<AttributeReference> timeColumns(PartitionScheme partitioning) {
-    return partitioning.timeColumns().stream()
-        .map(
-            column ->
-                DataTypes.createStructField(
-                    column.name(),
-                    column.type().isTime() ? DataTypes.DateType : DataTypes.IntegerType,
-                    true))
-        .map(Exprs::attribute)
-        .toList();
+    List<AttributeReference> stored = new ArrayList<>();
+    for (TableColumn column : partitioning.timeColumns()) {
+      DataType type = column.type().isTime() ? DataTypes.DateType : DataTypes.IntegerType;
+      stored.add(Exprs.attribute(DataTypes.createStructField(column.name(), type, true)));
+    }
+    return stored;
   }
 
   /** Resolves a user's condition. Pseudo columns become expressions of the stored columns. */
@@ -97,7 +93,7 @@ public final class PartitionFilters {
 
   /** Fixes the current time and swaps in the evaluable form of functions such as BETWEEN. */
   public static Expression evaluable(Expression analyzed) {
-    LogicalPlan rows = Plans.emptyRelation(Scala.<Attribute>list(analyzed.references().toSeq()));
+    LogicalPlan rows = Plans.emptyRelation(Exprs.columnsOf(analyzed));
     LogicalPlan evaluable =
         ComputeCurrentTime.apply(ReplaceExpressions.apply(new Filter(analyzed, rows)));
     return Exprs.replace(evaluable.expressions().head(), SparkShim::inlineCommon);
@@ -116,9 +112,8 @@ public final class PartitionFilters {
     LogicalPlan analyzed = Plans.analyze(table.spark(), new Filter(condition, rows));
     if (!(analyzed instanceof Filter filter)
         || SubqueryExpression.hasSubquery(filter.condition())) {
-      throw new LayoutException(
-          "WHERE on %s must be a plain condition, with no subquery or aggregate."
-              .formatted(table.name()));
+      throw LayoutException.of(
+          "WHERE on %s must be a plain condition, with no subquery or aggregate.", table.name());
     }
     return time.map(by -> PseudoColumns.substitute(filter.condition(), pseudo, by.unit(), columns))
         .orElse(filter.condition());
@@ -126,21 +121,23 @@ public final class PartitionFilters {
 
   /** Resolved conjuncts as text that means the same in every zone, for what Delta takes as SQL. */
   public static String sql(List<Expression> conjuncts) {
-    return Exprs.byName(
-            Exprs.replace(
-                conjuncts.stream().reduce(Literal.TrueLiteral(), Exprs::and),
-                node ->
-                    isAmbiguousAsText(node)
-                        ? new MicrosToTimestamp(Plans.literal(((Literal) node).value()))
-                        : node))
-        .sql();
+    Expression all = conjuncts.stream().reduce(Literal.TrueLiteral(), Exprs::and);
+    return Exprs.byName(Exprs.replace(all, PartitionFilters::unambiguous)).sql();
+  }
+
+  /** A user's condition as such a text. */
+  public static String sql(LayoutTable table, Expression condition) {
+    return sql(
+        List.of(resolve(TableRef.of(table.spark(), table), table.initialSnapshot(), condition)));
   }
 
   /** A timestamp prints as local time, which is ambiguous when the clocks go back. */
-  private static boolean isAmbiguousAsText(Expression node) {
+  private static Expression unambiguous(Expression node) {
     return node instanceof Literal time
-        && time.dataType().equals(DataTypes.TimestampType)
-        && time.value() != null;
+            && time.dataType().equals(DataTypes.TimestampType)
+            && time.value() != null
+        ? new MicrosToTimestamp(Plans.literal(time.value()))
+        : node;
   }
 
   private static Expression onPartitionColumns(
@@ -150,11 +147,11 @@ public final class PartitionFilters {
         WholePartitions.restate(
             table.name(), partitioning, snapshot.schema(), resolve(table, snapshot, condition));
     List<String> allowed = partitioning.columns().stream().map(TableColumn::name).toList();
-    for (Attribute used : Scala.<Attribute>list(resolved.references().toSeq())) {
+    for (Attribute used : Exprs.columnsOf(resolved)) {
       if (allowed.stream().noneMatch(used.name()::equalsIgnoreCase)) {
-        throw new LayoutException(
-            "WHERE may use only the partition columns of %s, and %s is not one."
-                .formatted(table.name(), used.name()));
+        throw LayoutException.of(
+            "WHERE may use only the partition columns of %s, and %s is not one.",
+            table.name(), used.name());
       }
     }
     return resolved;

@@ -15,17 +15,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.Metadata;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
 
 /** Evaluates expressions of a table's partition columns on the driver, as Delta would. */
 public final class PartitionValues {
   private static final StructType LOG_COLUMN =
-      new StructType()
-          .add(
-              "partitionValues",
-              DataTypes.createMapType(DataTypes.StringType, DataTypes.StringType));
+      StructType.fromDDL("partitionValues MAP<STRING, STRING>");
 
   private PartitionValues() {}
 
@@ -40,26 +37,18 @@ public final class PartitionValues {
       List<Map<String, String>> logValues,
       List<Expression> expressions) {
     List<Map<String, String>> partitions = logValues.stream().distinct().toList();
-    Column[] columns =
-        Scala.list(
-                DeltaLog.rewritePartitionFilters(
-                    table.partitionSchema(),
-                    spark.sessionState().conf().resolver(),
-                    Scala.seq(expressions),
-                    Scala.emptySeq()))
-            .stream()
-            .map(expression -> Plans.column(expression).as("value"))
-            .toArray(Column[]::new);
+    var resolver = spark.sessionState().conf().resolver();
+    Seq<Expression> overLog =
+        DeltaLog.rewritePartitionFilters(
+            table.partitionSchema(), resolver, Scala.seq(expressions), Scala.emptySeq());
+    List<Column> columns =
+        Scala.stream(overLog).map(each -> Plans.column(each).as("value")).toList();
     // Spark folds a projection of local rows while it optimizes, so this starts no job.
+    List<Row> given = partitions.stream().map(RowFactory::create).toList();
     List<Row> rows =
-        spark
-            .createDataFrame(partitions.stream().map(RowFactory::create).toList(), LOG_COLUMN)
-            .select(columns)
-            .collectAsList();
+        spark.createDataFrame(given, LOG_COLUMN).select(Scala.seq(columns)).collectAsList();
     HashMap<Map<String, String>, Row> byPartition = new HashMap<>();
-    for (int i = 0; i < partitions.size(); i++) {
-      byPartition.put(partitions.get(i), rows.get(i));
-    }
+    partitions.forEach(partition -> byPartition.put(partition, rows.get(byPartition.size())));
     return partition -> Objects.requireNonNull(byPartition.get(partition));
   }
 

@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.DateAdd;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -22,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.TruncDate;
 import org.apache.spark.sql.catalyst.expressions.UnixDate;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -44,10 +42,9 @@ public final class PseudoColumns {
   /** Those that the table has, less any that a writer without the extension made a real column. */
   public static List<StructField> fields(TimePartitioning time, StructType stored) {
     return Stream.of(
-            new StructField(
-                TimePartitioning.PARTITION_TIME, DataTypes.TimestampType, true, Metadata.empty()),
-            new StructField(
-                TimePartitioning.PARTITION_DATE, DataTypes.DateType, true, Metadata.empty()))
+            DataTypes.createStructField(
+                TimePartitioning.PARTITION_TIME, DataTypes.TimestampType, true),
+            DataTypes.createStructField(TimePartitioning.PARTITION_DATE, DataTypes.DateType, true))
         .filter(field -> isTime(field.name()) || time.hasPartitionDate())
         .filter(field -> StoredColumns.field(stored, field.name()).isEmpty())
         .toList();
@@ -79,6 +76,10 @@ public final class PseudoColumns {
     return isTime(name) ? utcMidnight(firstDay) : firstDay;
   }
 
+  public static Expression time(PartitionUnit unit, List<? extends Attribute> columns) {
+    return value(TimePartitioning.PARTITION_TIME, unit, columns);
+  }
+
   /** Replaces references to the pseudo columns by their values, with dates read as UTC days. */
   public static Expression substitute(
       Expression expression,
@@ -87,12 +88,9 @@ public final class PseudoColumns {
       List<? extends Attribute> columns) {
     Set<ExprId> ids = Exprs.ids(pseudo);
     Set<ExprId> times = Exprs.ids(pseudo.stream().filter(p -> isTime(p.name())).toList());
-    return Exprs.replace(
+    return Exprs.replaceColumns(
         new UtcDates(times).rewrite(expression),
-        node ->
-            node instanceof AttributeReference column && ids.contains(column.exprId())
-                ? value(column.name(), unit, columns)
-                : node);
+        column -> ids.contains(column.exprId()) ? value(column.name(), unit, columns) : column);
   }
 
   public static Expression utcMidnight(Expression date) {

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.delta;
 
+import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.storage.WriteMethod;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.delta.util.JsonUtils;
+import scala.runtime.BoxedUnit;
 
 /**
  * Which ways a statement's files were made, and why any were left to Delta. DESCRIBE HISTORY shows
@@ -42,14 +44,12 @@ public final class Route {
 
   /** Takes the reason off the query, which may be written again. */
   public void noteReasonOn(LogicalPlan query) {
-    query
-        .find(node -> node.getTagValue(LEFT_TO_DELTA).isDefined())
-        .foreach(
-            node -> {
-              leftToDelta(node.getTagValue(LEFT_TO_DELTA).get());
-              node.unsetTagValue(LEFT_TO_DELTA);
-              return node;
-            });
+    query.foreach(
+        node -> {
+          Scala.optional(node.getTagValue(LEFT_TO_DELTA)).ifPresent(this::leftToDelta);
+          node.unsetTagValue(LEFT_TO_DELTA);
+          return BoxedUnit.UNIT;
+        });
   }
 
   public synchronized void addTo(Route other) {
@@ -60,11 +60,8 @@ public final class Route {
   /** With values as JSON, which is how the log holds an operation's parameters. */
   synchronized Map<String, String> parameters() {
     Map<String, String> parameters = new HashMap<>();
-    parameters.put(
-        "layoutMethod",
-        methods.stream()
-            .map(method -> method.name().toLowerCase(Locale.ROOT))
-            .collect(Collectors.joining(", ")));
+    String ways = methods.stream().map(WriteMethod::name).collect(Collectors.joining(", "));
+    parameters.put("layoutMethod", ways.toLowerCase(Locale.ROOT));
     parameters.put("layoutFallback", String.join("; ", reasons));
     parameters.values().removeIf(String::isEmpty);
     parameters.replaceAll((key, text) -> JsonUtils.mapper().valueToTree(text).toString());

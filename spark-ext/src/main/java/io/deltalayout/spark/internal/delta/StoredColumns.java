@@ -15,13 +15,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.delta.ColumnWithDefaultExprUtils;
 import org.apache.spark.sql.delta.DeltaConfigs;
+import org.apache.spark.sql.delta.IdentityColumn;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -43,22 +46,21 @@ public final class StoredColumns {
         throw reservedName(table, name);
       }
     }
-    Optional<List<String>> generation =
-        time.column()
-            .map(name -> timeField(table, time, columns))
-            .map(field -> sql(time.unit(), SqlText.identifier(field.name()), field.dataType()));
+    StructField source = time.isByIngestion() ? null : timeField(table, time, columns);
     List<StructField> fields = new ArrayList<>();
     for (String name : time.storedColumns()) {
+      MetadataBuilder metadata = new MetadataBuilder();
+      if (source != null) {
+        metadata.putString(GENERATION, generation(time, source).get(fields.size()));
+      }
       DataType type = fields.isEmpty() ? DataTypes.DateType : DataTypes.IntegerType;
-      Metadata metadata =
-          generation
-              .map(
-                  sql ->
-                      new MetadataBuilder().putString(GENERATION, sql.get(fields.size())).build())
-              .orElse(Metadata.empty());
-      fields.add(new StructField(name, type, generation.isPresent(), metadata));
+      fields.add(new StructField(name, type, source != null, metadata.build()));
     }
     return fields;
+  }
+
+  private static List<String> generation(TimePartitioning time, StructField source) {
+    return sql(time.unit(), SqlText.identifier(source.name()), source.dataType());
   }
 
   /** The table properties that go with {@link #fields}. */
@@ -120,9 +122,7 @@ public final class StoredColumns {
             .filter(field -> field.metadata().contains(GENERATION))
             .map(field -> field.metadata().getString(GENERATION))
             .toList();
-    return source.isPresent()
-        && generation.equals(
-            sql(time.unit(), SqlText.identifier(source.get().name()), source.get().dataType()));
+    return source.isPresent() && generation.equals(generation(time, source.get()));
   }
 
   public static boolean isTime(DataType type) {
@@ -134,6 +134,18 @@ public final class StoredColumns {
     return Arrays.stream(schema.fields()).filter(f -> f.name().equalsIgnoreCase(name)).findFirst();
   }
 
+  public static StructType without(StructType schema, Predicate<String> isLeftOut) {
+    return new StructType(
+        Stream.of(schema.fields())
+            .filter(f -> !isLeftOut.test(f.name()))
+            .toArray(StructField[]::new));
+  }
+
+  public static boolean refusesGivenValues(StructField field) {
+    return ColumnWithDefaultExprUtils.isIdentityColumn(field)
+        && !IdentityColumn.allowExplicitInsert(field);
+  }
+
   /** The names of the stored and the pseudo columns. */
   public static boolean isReserved(String name) {
     return PseudoColumns.isPseudo(name)
@@ -142,9 +154,9 @@ public final class StoredColumns {
   }
 
   public static LayoutException reservedName(String table, String column) {
-    return new LayoutException(
-        "%s cannot have a column named %s: time partitioning uses that name. Rename the column."
-            .formatted(table, column));
+    return LayoutException.of(
+        "%s cannot have a column named %s: time partitioning uses that name. Rename the column.",
+        table, column);
   }
 
   private static StructField timeField(String table, TimePartitioning time, StructType columns) {

@@ -22,6 +22,7 @@ import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
@@ -89,9 +90,8 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
   }
 
   public void requireUndecorated(String statement) {
-    if (decorator.isPresent()) {
-      throw Decorators.wholeTableOnly(LayoutTable.of(table).decorated(decorator.get()), statement);
-    }
+    decorator.ifPresent(
+        time -> LayoutTable.of(table).decorated(time).requireUndecorated(statement));
   }
 
   /** The partitions that the name selects, as they are now. */
@@ -125,17 +125,14 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
   }
 
   public LayoutTransaction startTransaction() {
-    return startTransaction(Option.empty());
+    return startTransaction(null);
   }
 
   /** Delta checks the commit against everything after {@code base}. */
-  public LayoutTransaction startTransaction(Snapshot base) {
-    return startTransaction(Option.apply(base));
-  }
-
-  private LayoutTransaction startTransaction(Option<Snapshot> base) {
+  public LayoutTransaction startTransaction(@Nullable Snapshot base) {
     Transactions.watchThisThread(spark);
-    return (LayoutTransaction) spark.withActive(Scala.thunk(() -> table.startTransaction(base)));
+    return (LayoutTransaction)
+        spark.withActive(Scala.thunk(() -> table.startTransaction(Option.apply(base))));
   }
 
   /** Call after a commit that changes rows, so that cached DataFrames see them. */

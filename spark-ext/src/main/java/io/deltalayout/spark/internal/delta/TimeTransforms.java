@@ -29,8 +29,16 @@ public final class TimeTransforms {
         .flatMap(unit -> column(transform).map(name -> TimePartitioning.of(unit, name)));
   }
 
-  /** The one top-level column that a transform reads. */
-  public static Optional<String> column(Transform transform) {
+  public static Optional<TimePartitioning> among(List<Transform> items) {
+    return items.stream().flatMap(item -> fromSpark(item).stream()).findFirst();
+  }
+
+  /** Empty for any transform but a top-level column as it is. */
+  public static Optional<String> plainColumn(Transform item) {
+    return column(item).filter(name -> item.name().equals("identity"));
+  }
+
+  private static Optional<String> column(Transform transform) {
     NamedReference[] columns = transform.references();
     return columns.length == 1 && columns[0].fieldNames().length == 1
         ? Optional.of(columns[0].fieldNames()[0])
@@ -65,6 +73,6 @@ public final class TimeTransforms {
   }
 
   private static NamedReference reference(String column) {
-    return new FieldReference(Scala.seq(List.of(column)));
+    return new FieldReference(Scala.seqOf(column));
   }
 }

@@ -6,6 +6,7 @@ import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.SparkShim;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -49,18 +50,8 @@ public record UtcDates(Set<ExprId> partitionTimes) {
 
   private static final Set<String> PICKS_ITS_FIRST_ARGUMENT =
       Set.of(
-          "AggregateExpression",
-          "WindowExpression",
-          "Min",
-          "Max",
-          "MinBy",
-          "MaxBy",
-          "First",
-          "Last",
-          "AnyValue",
-          "Lag",
-          "Lead",
-          "Nvl");
+          "AggregateExpression WindowExpression Min Max MinBy MaxBy First Last AnyValue Lag Lead Nvl"
+              .split(" "));
 
   public Expression rewrite(Expression expression) {
     return expression.transformDown(Scala.total(this::rewriteNode));
@@ -112,14 +103,12 @@ public record UtcDates(Set<ExprId> partitionTimes) {
       List<Expression> values = aligned(tuples.stream().map(tuple -> tuple.get(position)).toList());
       IntStream.range(0, tuples.size()).forEach(i -> tuples.get(i).set(position, values.get(i)));
     }
-    return IntStream.range(0, sides.size())
-        .mapToObj(
-            i ->
-                Exprs.cast(
-                    new CreateNamedStruct(Scala.seq(tuples.get(i))),
-                    sides.get(i).dataType(),
-                    sessionZone()))
-        .toList();
+    List<Expression> cast = new ArrayList<>();
+    for (Expression side : sides) {
+      Expression tuple = new CreateNamedStruct(Scala.seq(tuples.get(cast.size())));
+      cast.add(Exprs.cast(tuple, side.dataType(), sessionZone()));
+    }
+    return cast;
   }
 
   /** Coercion casts a subquery's columns in a projection on top of it. */
@@ -132,11 +121,8 @@ public record UtcDates(Set<ExprId> partitionTimes) {
             : Scala.list(query.output());
     for (int i = 0; i < values.size(); i++) {
       NamedExpression column = columns.get(i);
-      List<Expression> pair =
-          aligned(
-              List.of(
-                  values.get(i),
-                  column instanceof Alias alias ? alias.child() : (Expression) column));
+      Expression selected = column instanceof Alias alias ? alias.child() : (Expression) column;
+      List<Expression> pair = aligned(List.of(values.get(i), selected));
       values.set(i, pair.get(0));
       if (column instanceof Alias alias && !alias.child().equals(pair.get(1))) {
         columns.set(i, Exprs.alias(pair.get(1), alias.name(), alias.exprId(), alias.metadata()));

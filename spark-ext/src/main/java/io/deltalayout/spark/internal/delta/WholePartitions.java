@@ -8,7 +8,6 @@ import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -39,10 +38,10 @@ record WholePartitions(String table, TimePartitioning time, List<Attribute> colu
 
   private Expression restate(Expression node) {
     if ((node instanceof IsNull || node instanceof IsNotNull) && isTime(node.children().head())) {
-      return node.withNewChildren(Scala.seq(List.of(start())));
+      return node.withNewChildren(Scala.seqOf(start()));
     }
     if (node instanceof In in && isTime(in.value())) {
-      return Scala.<Expression>list(in.list()).stream()
+      return Scala.stream(in.list())
           .map(item -> restate(new EqualTo(in.value(), item)))
           .reduce(Or::new)
           .orElse(node);
@@ -76,18 +75,14 @@ record WholePartitions(String table, TimePartitioning time, List<Attribute> colu
   }
 
   private Expression start() {
-    return PseudoColumns.value(TimePartitioning.PARTITION_TIME, time.unit(), columns);
+    return PseudoColumns.time(time.unit(), columns);
   }
 
   private Expression from(Instant boundary) {
-    if (!TimePartition.holding(boundary, time.unit())
-        .start()
-        .orElseThrow()
-        .toInstant(ZoneOffset.UTC)
-        .equals(boundary)) {
-      throw new LayoutException(
-          "WHERE must select whole partitions of %s, and %s lies inside one: it is partitioned by %s in UTC. Move the bound, or use _PARTITIONTIME."
-              .formatted(table, boundary, time.sql()));
+    if (!TimePartition.holding(boundary, time.unit()).startInstant().equals(boundary)) {
+      throw LayoutException.of(
+          "WHERE must select whole partitions of %s, and %s lies inside one: it is partitioned by %s in UTC. Move the bound, or use _PARTITIONTIME.",
+          table, boundary, time.sql());
     }
     return new GreaterThanOrEqual(start(), Plans.literal(boundary));
   }

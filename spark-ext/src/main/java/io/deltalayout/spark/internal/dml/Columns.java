@@ -1,12 +1,11 @@
 package io.deltalayout.spark.internal.dml;
 
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.table.SqlText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -14,7 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.functions;
 
 /** Finds top-level columns by the names that a table's metadata gives them. */
 final class Columns {
@@ -29,9 +27,7 @@ final class Columns {
   }
 
   static List<Column> quoted(List<String> names) {
-    return names.stream()
-        .map(name -> functions.col(SqlText.identifier(name)))
-        .collect(Collectors.toCollection(ArrayList::new));
+    return new ArrayList<>(names.stream().map(Plans::named).toList());
   }
 
   /** Those of {@code names} that an optimized plan hands on just as it read them. */
@@ -52,7 +48,7 @@ final class Columns {
       return column;
     }
     LogicalPlan child = plan.children().head();
-    for (Expression computed : Scala.<Expression>list(plan.expressions())) {
+    for (Expression computed : Scala.list(plan.expressions())) {
       if (computed instanceof Alias alias && alias.exprId().equals(column.exprId())) {
         return alias.child() instanceof Attribute renamed ? origin(renamed, child) : alias.child();
       }

@@ -1,6 +1,9 @@
 package io.deltalayout.spark.internal.dml;
 
+import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -28,8 +32,6 @@ import org.apache.spark.sql.delta.commands.MergeIntoCommandBase;
 import org.apache.spark.sql.delta.commands.UpdateCommand;
 import org.apache.spark.sql.delta.files.TahoeBatchFileIndex;
 import org.apache.spark.sql.delta.metric.IncrementMetric;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * The plan that Delta hands to its writer for an UPDATE, DELETE, MERGE or REORG, taken apart.
@@ -41,12 +43,12 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
 
   /** Whether the plan reads files that its statement has picked to replace. */
   static boolean rewritesFilesOf(DeltaLog table, LogicalPlan plan) {
-    return plan.exists(
-        node ->
-            node instanceof LogicalRelation relation
-                && relation.relation() instanceof HadoopFsRelation parquet
-                && parquet.location() instanceof TahoeBatchFileIndex files
-                && files.deltaLog().isSameLogAs(table));
+    return plan.exists(node -> pickedFiles(node, table).isPresent());
+  }
+
+  private static Optional<TahoeBatchFileIndex> pickedFiles(LogicalPlan scan, DeltaLog table) {
+    return Plans.fileIndex(scan, TahoeBatchFileIndex.class)
+        .filter(files -> files.deltaLog().isSameLogAs(table));
   }
 
   /**
@@ -61,16 +63,13 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
     LogicalPlan base = below(plan, steps);
     boolean isMerge = base instanceof Join join && isMergeTarget(join.right());
     LogicalPlan scan = isMerge ? below(((Join) base).right(), new ArrayList<>()) : base;
-    if (scan instanceof LogicalRelation relation
-        && relation.relation() instanceof HadoopFsRelation parquet
-        && parquet.location() instanceof TahoeBatchFileIndex files
-        && files.deltaLog().isSameLogAs(table)
-        && files.addFiles().nonEmpty()
-        && (isMerge || isReorg || Set.of("update", "delete").contains(files.actionType()))
-        && expressions(steps).noneMatch(DmlPlan::becomesJoin)) {
-      return Optional.of(new DmlPlan(steps, base, files));
-    }
-    return Optional.empty();
+    return pickedFiles(scan, table)
+        .filter(
+            files -> isMerge || isReorg || Set.of("update", "delete").contains(files.actionType()))
+        .filter(
+            files ->
+                files.addFiles().nonEmpty() && expressions(steps).noneMatch(DmlPlan::becomesJoin))
+        .map(files -> new DmlPlan(steps, base, files));
   }
 
   private static LogicalPlan below(LogicalPlan plan, List<LogicalPlan> steps) {
@@ -90,14 +89,13 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
   }
 
   private static boolean isMergeTarget(LogicalPlan side) {
-    return Scala.<Attribute>list(side.output()).stream()
+    return Plans.output(side).stream()
         .anyMatch(column -> column.name().equals(MergeIntoCommandBase.TARGET_ROW_PRESENT_COL()));
   }
 
   private static boolean becomesJoin(Expression expression) {
     return expression instanceof SubqueryExpression subquery
-        && (subquery.isCorrelated()
-            || !(subquery instanceof org.apache.spark.sql.catalyst.expressions.ScalarSubquery));
+        && (subquery.isCorrelated() || !(subquery instanceof ScalarSubquery));
   }
 
   /** Whether deletion vectors keep the untouched rows, so that only changed ones are written. */
@@ -108,16 +106,14 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
     String matched = UpdateCommand.CONDITION_COLUMN_NAME();
     boolean dropsOthers =
         steps.stream()
-            .anyMatch(
-                step ->
-                    step instanceof Filter filter
-                        && filter.condition() instanceof Attribute column
-                        && column.name().equals(matched));
+            .filter(Filter.class::isInstance)
+            .map(step -> ((Filter) step).condition())
+            .anyMatch(kept -> kept instanceof Attribute column && column.name().equals(matched));
     // A condition on partitions alone takes whole files.
     return dropsOthers
         && expressions(steps)
             .filter(node -> node instanceof Alias alias && alias.name().equals(matched))
-            .flatMap(condition -> Scala.<Attribute>list(condition.references().toSeq()).stream())
+            .flatMap(condition -> Exprs.columnsOf(condition).stream())
             .anyMatch(column -> !partitionColumns.contains(column.name()));
   }
 
@@ -128,9 +124,9 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
   /** The columns that some step computes with, as opposed to handing them on. */
   Set<ExprId> usedColumns() {
     return steps.stream()
-        .flatMap(step -> Scala.<Expression>list(step.expressions()).stream())
+        .flatMap(step -> Scala.stream(step.expressions()))
         .filter(expression -> !(expression instanceof Attribute))
-        .flatMap(expression -> Scala.<Attribute>list(expression.references().toSeq()).stream())
+        .flatMap(expression -> Exprs.columnsOf(expression).stream())
         .map(Attribute::exprId)
         .collect(Collectors.toSet());
   }
@@ -139,29 +135,23 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
   LogicalPlan over(LogicalPlan rows, UnaryOperator<LogicalPlan> afterEachStep) {
     LogicalPlan plan = rows;
     for (int i = steps.size() - 1; i >= 0; i--) {
-      plan = afterEachStep.apply(steps.get(i).withNewChildren(Scala.seq(List.of(plan))));
+      plan = afterEachStep.apply(steps.get(i).withNewChildren(Scala.seqOf(plan)));
     }
     return plan;
   }
 
   /** The plan without Delta's row counters, for running it a second time. */
   static LogicalPlan uncounted(LogicalPlan plan) {
-    return plan.transformUp(
-        Scala.total(
-            step ->
-                step.transformExpressionsUp(
-                    Scala.total(
-                        node -> node instanceof IncrementMetric count ? count.child() : node))));
+    UnaryOperator<Expression> bare =
+        node -> node instanceof IncrementMetric count ? count.child() : node;
+    return plan.transformUp(Scala.total(step -> Trees.replaceExpressions(step, bare)));
   }
 
   private static Stream<Expression> expressions(List<LogicalPlan> steps) {
-    return steps.stream()
-        .flatMap(step -> Scala.<Expression>list(step.expressions()).stream())
-        .flatMap(DmlPlan::nodes);
+    return steps.stream().flatMap(step -> Scala.stream(step.expressions())).flatMap(DmlPlan::nodes);
   }
 
   private static Stream<Expression> nodes(Expression root) {
-    return Stream.concat(
-        Stream.of(root), Scala.<Expression>list(root.children()).stream().flatMap(DmlPlan::nodes));
+    return Stream.concat(Stream.of(root), Scala.stream(root.children()).flatMap(DmlPlan::nodes));
   }
 }

@@ -3,6 +3,7 @@ package io.deltalayout.spark.internal.dml;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Rdds;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -42,20 +43,17 @@ final class FileByFile extends RDD<InternalRow> {
       return rows;
     }
     Map<String, List<PartitionedFile>> pieces =
-        Scala.<FilePartition>list(scanUnder(rows).filePartitions()).stream()
+        Scala.stream(scanUnder(rows).filePartitions())
             .flatMap(task -> Arrays.stream(task.files()))
             .sorted(Comparator.comparingLong(PartitionedFile::start))
             .collect(Collectors.groupingBy(piece -> piece.toPath().toString()));
     Partition[] tasks = new Partition[files.count()];
     for (int i = 0; i < tasks.length; i++) {
-      tasks[i] =
-          new FilePartition(
-              i,
-              files.locations(i).stream()
-                  .map(pieces::remove)
-                  .filter(Objects::nonNull)
-                  .flatMap(List::stream)
-                  .toArray(PartitionedFile[]::new));
+      List<PartitionedFile> own = new ArrayList<>();
+      files
+          .locations(i)
+          .forEach(file -> own.addAll(Objects.requireNonNullElse(pieces.remove(file), List.of())));
+      tasks[i] = new FilePartition(i, own.toArray(PartitionedFile[]::new));
     }
     if (!pieces.isEmpty()) {
       throw new IllegalStateException("No task would read " + pieces.keySet());

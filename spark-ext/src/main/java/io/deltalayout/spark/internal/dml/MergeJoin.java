@@ -105,7 +105,7 @@ final class MergeJoin {
             ? on(join.left(), narrowed(keys), LeftOuter$.MODULE$)
             : on(join.left(), keys, Inner$.MODULE$);
     List<NamedExpression> kept = new ArrayList<>(List.of(columns.get(0)));
-    for (Attribute column : Scala.<Attribute>list(join.left().output())) {
+    for (Attribute column : Plans.output(join.left())) {
       kept.add(
           used.contains(column.exprId())
               ? column
@@ -128,9 +128,8 @@ final class MergeJoin {
 
   /** Rows that Delta has materialized count for nothing. */
   private double bytesToRead(LogicalPlan source) {
-    return Scala.<LogicalPlan>list(
+    return Scala.stream(
             Plans.dataFrame(spark, source).queryExecution().optimizedPlan().collectLeaves())
-        .stream()
         .filter(leaf -> !(leaf instanceof LogicalRDD))
         .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
         .sum();
@@ -138,9 +137,7 @@ final class MergeJoin {
 
   private LogicalPlan targetKeys() {
     List<NamedExpression> keys = new ArrayList<>(List.of(position));
-    Scala.<Attribute>list(join.right().output()).stream()
-        .filter(join.references()::contains)
-        .forEach(keys::add);
+    Plans.output(join.right()).stream().filter(join.references()::contains).forEach(keys::add);
     QueryExecution scan =
         Plans.dataFrame(spark, new Project(Scala.seq(keys), join.right())).queryExecution();
     // With no size: Spark would guess it from compressed bytes, and broadcast millions of keys.

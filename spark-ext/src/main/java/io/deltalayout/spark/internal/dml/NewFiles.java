@@ -13,7 +13,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.functions;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /** Lays out rows that have no place in an old file, so that each new file is narrow in time. */
 record NewFiles(
@@ -51,6 +52,11 @@ record NewFiles(
       this.bytes = bytes;
     }
 
+    static Volume of(InternalRow row, int changeType) {
+      return new Volume(
+          changeType < 0 || row.isNullAt(changeType) ? 1 : 0, ((UnsafeRow) row).getSizeInBytes());
+    }
+
     Volume plus(Volume other) {
       return new Volume(rows + other.rows, bytes + other.bytes);
     }
@@ -78,11 +84,7 @@ record NewFiles(
         hasChangeFeed ? plan.schema().fieldIndex(CDCReader.CDC_TYPE_COLUMN_NAME()) : -1;
     Volume size =
         Rdds.java(result)
-            .map(
-                row ->
-                    new Volume(
-                        changeType < 0 || row.isNullAt(changeType) ? 1 : 0,
-                        ((UnsafeRow) row).getSizeInBytes()))
+            .map(row -> Volume.of(row, changeType))
             .fold(new Volume(0, 0), Volume::plus);
     return new NewFiles(rows, size, touched, partitionColumns, canShuffleBy);
   }
@@ -91,13 +93,9 @@ record NewFiles(
   private static LogicalPlan rebalanced(Dataset<Row> plan, List<String> keys) {
     LogicalPlan keyed =
         plan.withColumn(TASK, functions.spark_partition_id()).queryExecution().analyzed();
-    return new Project(
-        Scala.seq(Scala.<Attribute>list(plan.queryExecution().analyzed().output())),
-        new RebalancePartitions(
-            Scala.seq(Columns.named(keyed, keys.isEmpty() ? List.of(TASK) : keys)),
-            keyed,
-            Option.empty(),
-            Option.empty()));
+    Seq<Expression> by = Scala.seq(Columns.named(keyed, keys.isEmpty() ? List.of(TASK) : keys));
+    LogicalPlan rebalanced = new RebalancePartitions(by, keyed, Option.empty(), Option.empty());
+    return new Project(Scala.seq(Plans.output(Plans.analyzed(plan))), rebalanced);
   }
 
   long rowCount() {
@@ -118,24 +116,15 @@ record NewFiles(
   /** The rows in one task for each file to write. */
   private Dataset<Row> inFilesOfAtLeast(long rowBytes) {
     // As full as the files that the statement touched, but no more numerous than they.
-    long asTouched =
-        touched
-            .times()
-            .map(times -> Math.min(touched.count(), (size.rows - 1) / times.meanRows() + 1))
-            .orElse(1L);
-    int files =
-        (int)
-            Math.max(
-                Math.min(asTouched, size.bytes / rowBytes),
-                size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
+    Optional<TimeRanges> times = touched.times();
+    long asFull = times.map(known -> (size.rows - 1) / known.meanRows() + 1).orElse(1L);
+    long asTouched = Math.min(Math.min(touched.count(), asFull), size.bytes / rowBytes);
+    int files = (int) Math.max(asTouched, size.bytes / MAX_ROW_BYTES_PER_FILE + 1);
     if (files > 1
         && canShuffleBy.test(partitionColumns)
-        && touched
-            .times()
-            .filter(time -> canShuffleBy.test(List.of(time.topLevelName())))
-            .isPresent()) {
+        && times.filter(time -> canShuffleBy.test(List.of(time.topLevelName()))).isPresent()) {
       List<Column> order = Columns.quoted(partitionColumns);
-      order.add(touched.times().get().column());
+      order.add(times.get().column());
       Column[] columns = order.toArray(Column[]::new);
       return rows.repartitionByRange(files, columns).sortWithinPartitions(columns);
     }

@@ -52,10 +52,8 @@ final class OrderedOptimizeWrite {
     keys.add(Plans.literal(0));
     long fileBytes =
         (Long) settings.getConf(DeltaSQLConf.DELTA_OPTIMIZE_WRITE_BIN_SIZE()) * ByteSize.MB;
-    return Optional.of(
-        Plans.dataFrame(
-            rows.sparkSession(),
-            new RebalancePartitions(
-                Scala.seq(keys), kept, Option.empty(), Option.apply(Math.max(fileBytes, 1)))));
+    Option<Object> size = Option.apply(Math.max(fileBytes, 1));
+    LogicalPlan rebalanced = new RebalancePartitions(Scala.seq(keys), kept, Option.empty(), size);
+    return Optional.of(Plans.dataFrame(rows.sparkSession(), rebalanced));
   }
 }

@@ -15,10 +15,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -93,12 +96,11 @@ final class OrderedRewrite {
   }
 
   private Dataset<Row> fileByFile(QueryExecution query, boolean isSorted) {
-    return dataFrame(
-        Rdds.plan(
-            spark,
-            Scala.list(query.analyzed().output()),
-            FileByFile.of(query.toRdd(), files),
-            isSorted ? Columns.named(query.analyzed(), partitionColumns) : List.of()));
+    Attribute[] sortedBy =
+        Columns.named(query.analyzed(), isSorted ? partitionColumns : List.of())
+            .toArray(Attribute[]::new);
+    RDD<InternalRow> rows = FileByFile.of(query.toRdd(), files);
+    return dataFrame(Rdds.plan(spark, Plans.output(query.analyzed()), rows, sortedBy));
   }
 
   private List<FileAction> merge(Join join) {
@@ -110,10 +112,9 @@ final class OrderedRewrite {
             files.timeCandidates().isEmpty(),
             partitionColumns.isEmpty(),
             () -> dataFrame(DmlPlan.uncounted(inPlace)));
-    joined
-        .unmatchedSourceRows()
-        .ifPresent(
-            source -> written.addAll(write(newFiles(dataFrame(over(source))).inWholeFiles())));
+    Optional<Dataset<Row>> inserted =
+        joined.unmatchedSourceRows().map(this::over).map(this::dataFrame);
+    written.addAll(write(inserted.flatMap(rows -> newFiles(rows).inWholeFiles())));
     return written;
   }
 
@@ -123,10 +124,8 @@ final class OrderedRewrite {
       return step;
     }
     Column position = functions.col(MergeOutputGeneration.TARGET_ROW_INDEX_COL());
-    return RowPositions.gather(
-            dataFrame(step), files.count(), RowPositions.fileOf(position), position)
-        .queryExecution()
-        .analyzed();
+    Column file = RowPositions.fileOf(position);
+    return Plans.analyzed(RowPositions.gather(dataFrame(step), files.count(), file, position));
   }
 
   /**
@@ -183,11 +182,8 @@ final class OrderedRewrite {
 
   private List<FileAction> successors(Dataset<Row> byFile) {
     List<FileAction> written = new ArrayList<>();
-    ours.encode(
-            byFile,
-            files.partitions(),
-            grain(),
-            files.tasks(spark.sparkContext().defaultParallelism()))
+    int tasks = files.tasks(spark.sparkContext().defaultParallelism());
+    ours.encode(byFile, files.partitions(), grain(), tasks)
         .forEach((file, successor) -> written.add(files.successor(file, successor)));
     return written;
   }
@@ -208,7 +204,7 @@ final class OrderedRewrite {
     if (hasChangeFeed) {
       order.add(0, functions.col(CHANGE_TYPE).isNotNull());
     }
-    if (rows.queryExecution().analyzed().outputOrdering().size() >= order.size()) {
+    if (Plans.analyzed(rows).outputOrdering().size() >= order.size()) {
       return rows;
     }
     order.add(functions.col(ARRIVAL));

@@ -1,7 +1,9 @@
 package io.deltalayout.spark.internal.dml;
 
 import io.deltalayout.cluster.Clustering;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.maintenance.AutoOptimize;
 import io.deltalayout.spark.internal.maintenance.OrderedAutoCompact;
@@ -9,7 +11,6 @@ import io.deltalayout.spark.internal.write.DataFolders;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
@@ -50,7 +51,7 @@ public final class OrderedTransaction extends LayoutTransaction {
   public Seq<FileAction> writeFiles(
       Dataset<?> rows, Option<DeltaOptions> options, boolean isOptimize, Seq<Constraint> checks) {
     SparkSession spark = rows.sparkSession();
-    LogicalPlan plan = rows.queryExecution().analyzed();
+    LogicalPlan plan = Plans.analyzed(rows);
     route().noteReasonOn(plan);
     boolean isDml = DmlPlan.rewritesFilesOf(deltaLog(), plan);
     Optional<String> obstacle =
@@ -78,10 +79,7 @@ public final class OrderedTransaction extends LayoutTransaction {
     }
     if (isDml || isOptimize) {
       route()
-          .leftToDelta(
-              isOptimize
-                  ? "it orders by a struct, an array or a map"
-                  : "its plan moves rows in ways that we do not follow");
+          .leftToDelta(isOptimize ? "it orders by a nested column" : "we cannot follow its plan");
     }
     return OrderedOptimizeWrite.of(rows, metadata(), Scala.optional(options))
         .filter(unused -> !isOptimize)
@@ -110,8 +108,8 @@ public final class OrderedTransaction extends LayoutTransaction {
   }
 
   private Option<DeltaOptions> withoutOptimizeWrite(Option<DeltaOptions> given) {
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    Scala.optional(given).ifPresent(own -> options.putAll(Scala.javaMap(own.options())));
+    Map<String, String> options =
+        Settings.ignoringCase(given.isEmpty() ? Map.of() : Scala.javaMap(given.get().options()));
     options.put(DeltaOptions.OPTIMIZE_WRITE_OPTION(), "false");
     return Option.apply(new DeltaOptions(Scala.map(options), spark().sessionState().conf()));
   }

@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.dml;
 
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.RowRefusal;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.Collections;
@@ -11,10 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.AesEncrypt;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -53,7 +52,7 @@ final class Reruns {
         value -> varies(value) || !Collections.disjoint(inputs, Exprs.references(value));
     if (plan instanceof Project project) {
       return Exprs.ids(
-          Scala.<NamedExpression>list(project.projectList()).stream()
+          Scala.stream(project.projectList())
               .filter(column -> isAffected.test((Expression) column))
               .toList());
     }
@@ -62,7 +61,7 @@ final class Reruns {
     if (onlyChoosesRows || (inputs.isEmpty() && !plan.expressions().exists(Reruns::varies))) {
       return inputs;
     }
-    return Exprs.ids(Scala.<Attribute>list(plan.output()));
+    return Exprs.ids(Plans.output(plan));
   }
 
   /** An expression's own word is not enough: {@code aes_encrypt} and many a UDF claim too much. */

@@ -1,6 +1,6 @@
 package io.deltalayout.spark.internal.dml;
 
-import io.deltalayout.spark.internal.catalyst.Routes;
+import io.deltalayout.spark.internal.catalyst.Rdds;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -28,7 +28,7 @@ final class RowPositions {
 
   /** Shuffles each row to the task that {@code task} numbers, and sorts there by position. */
   static Dataset<Row> gather(Dataset<Row> rows, int tasks, Column task, Column position) {
-    return rows.withColumn(TASK_KEY, functions.lit(Routes.to(tasks)).apply(task))
+    return rows.withColumn(TASK_KEY, functions.lit(Rdds.routesTo(tasks)).apply(task))
         .repartition(tasks, functions.col(TASK_KEY))
         .drop(TASK_KEY)
         .sortWithinPartitions(position);

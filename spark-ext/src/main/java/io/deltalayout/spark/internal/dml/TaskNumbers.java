@@ -32,7 +32,7 @@ final class TaskNumbers extends DelayedCommitProtocol {
   public void commitJob(JobContext job, Seq<FileCommitProtocol.TaskCommitMessage> tasks) {
     List<FileCommitProtocol.TaskCommitMessage> results = Scala.list(tasks);
     for (int task = 0; task < results.size(); task++) {
-      for (Object action : Scala.<Object>list((Seq<?>) results.get(task).obj())) {
+      for (Object action : Scala.list((Seq<?>) results.get(task).obj())) {
         taskByPath.put(((FileAction) action).path(), task);
       }
     }

@@ -7,6 +7,7 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.StatsReader;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,6 +20,8 @@ import scala.Option;
 /** The range of the time column in each file being rewritten. */
 final class TimeRanges {
 
+  private static final Option<String> UTC = Option.apply("UTC");
+
   private final TableColumn time;
   private final long[] first;
   private final long[] last;
@@ -30,25 +33,20 @@ final class TimeRanges {
   TimeRanges(TableState table, TableColumn time, List<List<DataFile>> files) {
     this.time = time;
     Function<DataFile, List<Bounds>> reader = Bounds.reader(table, List.of(time));
-    List<Optional<TimeRange>> ranges =
-        files.stream()
-            .map(
-                parts ->
-                    parts.stream()
-                        .flatMap(part -> TimeRange.of(reader.apply(part).get(0)).stream())
-                        .reduce(TimeRange::span))
-            .toList();
-    first = ranges.stream().mapToLong(r -> r.map(TimeRange::min).orElse(Long.MIN_VALUE)).toArray();
-    last = ranges.stream().mapToLong(r -> r.map(TimeRange::max).orElse(Long.MAX_VALUE)).toArray();
+    first = new long[files.size()];
+    last = new long[files.size()];
+    long[] rows = new long[files.size()];
+    for (int i = 0; i < rows.length; i++) {
+      Optional<TimeRange> range =
+          files.get(i).stream()
+              .flatMap(part -> TimeRange.of(reader.apply(part).get(0)).stream())
+              .reduce(TimeRange::span);
+      first[i] = range.map(TimeRange::min).orElse(Long.MIN_VALUE);
+      last[i] = range.map(TimeRange::max).orElse(Long.MAX_VALUE);
+      rows[i] = files.get(i).stream().mapToLong(part -> StatsReader.rows(part).orElse(0)).sum();
+    }
     meanRows =
-        (long)
-            files.stream()
-                .mapToLong(
-                    parts ->
-                        parts.stream().flatMapToLong(part -> StatsReader.rows(part).stream()).sum())
-                .filter(rows -> rows > 0)
-                .average()
-                .orElse(Long.MAX_VALUE);
+        (long) Arrays.stream(rows).filter(count -> count > 0).average().orElse(Long.MAX_VALUE);
   }
 
   long meanRows() {
@@ -77,9 +75,7 @@ final class TimeRanges {
       case DATE -> functions.unix_date(column());
       default ->
           functions.unix_micros(
-              Plans.column(
-                  new Cast(
-                      Plans.expression(column()), DataTypes.TimestampType, Option.apply("UTC"))));
+              Plans.column(new Cast(Plans.expression(column()), DataTypes.TimestampType, UTC)));
     };
   }
 }

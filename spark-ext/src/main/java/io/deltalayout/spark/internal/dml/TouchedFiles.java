@@ -12,24 +12,21 @@ import io.deltalayout.spark.internal.write.Committer;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Schema;
-import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
-import org.apache.spark.sql.delta.DeltaColumnMapping;
 import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -73,7 +70,7 @@ final class TouchedFiles {
     index.addFiles().foreach(file -> actions.put(file.path(), file));
     this.files =
         Successors.of(
-            Scala.<AddFile>list(index.addFiles()).stream().map(this::describe).toList(),
+            Scala.stream(index.addFiles()).map(this::describe).toList(),
             table.dataColumns().size());
   }
 
@@ -100,7 +97,8 @@ final class TouchedFiles {
   /** Of each file, as the log spells them. */
   List<List<@Nullable String>> partitions() {
     return files.stream()
-        .map(file -> table.partitioning().inOrder(Scala.javaMap(partitionValues(file))))
+        .map(file -> Objects.requireNonNull(actions.get(file.get(0).path())).partitionValues())
+        .map(values -> table.partitioning().inOrder(Scala.javaMap(values)))
         .toList();
   }
 
@@ -120,34 +118,23 @@ final class TouchedFiles {
   }
 
   /** Over rows that have file {@code i} in partition {@code i}. Never NULL. */
-  org.apache.spark.sql.Column isInOwnPartition() {
-    var inside = functions.lit(true);
-    for (StructField field : snapshot.metadata().partitionSchema().fields()) {
-      String key = DeltaColumnMapping.getPhysicalName(field);
-      Object[] values =
-          files.stream()
-              .map(
-                  file ->
-                      UTF8String.fromString(
-                          partitionValues(file).get(key).getOrElse(Scala.thunk(() -> null))))
-              .toArray();
-      var ofEachFile =
-          Plans.column(
-                  new Literal(
-                      new GenericArrayData(values),
-                      DataTypes.createArrayType(DataTypes.StringType)))
-              .cast(DataTypes.createArrayType(field.dataType()));
-      inside =
-          inside.and(
-              functions
-                  .col(SqlText.identifier(field.name()))
-                  .eqNullSafe(ofEachFile.apply(functions.spark_partition_id())));
+  Column isInOwnPartition() {
+    Column inside = functions.lit(true);
+    StructField[] fields = snapshot.metadata().partitionSchema().fields();
+    List<List<@Nullable String>> partitions = partitions();
+    for (int i = 0; i < fields.length; i++) {
+      int column = i;
+      Object[] texts =
+          partitions.stream().map(its -> UTF8String.fromString(its.get(column))).toArray();
+      Literal all =
+          new Literal(new GenericArrayData(texts), DataTypes.createArrayType(DataTypes.StringType));
+      Column own =
+          Plans.column(all)
+              .cast(DataTypes.createArrayType(fields[i].dataType()))
+              .apply(functions.spark_partition_id());
+      inside = inside.and(Plans.named(fields[i].name()).eqNullSafe(own));
     }
     return inside;
-  }
-
-  private scala.collection.immutable.Map<String, String> partitionValues(List<DataFile> file) {
-    return Objects.requireNonNull(actions.get(file.get(0).path())).partitionValues();
   }
 
   /** The action for what was written in place of file {@code file}, with its tags. */
@@ -208,22 +195,16 @@ final class TouchedFiles {
    * place in ingestion order and does not cluster it again.
    */
   List<FileAction> handTagsTo(List<FileAction> written, Map<String, Integer> taskByPath) {
-    return written.stream()
-        .map(
-            action ->
-                action instanceof AddFile file
-                    ? withInheritedTags(file, Objects.requireNonNull(taskByPath.get(file.path())))
-                    : action)
-        .collect(Collectors.toCollection(ArrayList::new));
-  }
-
-  private FileAction withInheritedTags(AddFile file, int task) {
-    List<DataFile> source = files.get(task);
-    if (!source.get(0).partition().equals(describe(file).partition())) {
-      return file;
+    for (int i = 0; i < written.size(); i++) {
+      if (written.get(i) instanceof AddFile file) {
+        List<DataFile> source = files.get(Objects.requireNonNull(taskByPath.get(file.path())));
+        if (source.get(0).partition().equals(describe(file).partition())) {
+          Map<String, String> tags = FileTags.inherited(source);
+          tags.putAll(Scala.javaMap(file.tagsOrEmpty()));
+          written.set(i, file.copyWithTags(Scala.map(tags)));
+        }
+      }
     }
-    Map<String, String> tags = new HashMap<>(FileTags.inherited(source));
-    tags.putAll(Scala.javaMap(file.tagsOrEmpty()));
-    return file.copyWithTags(Scala.map(tags));
+    return written;
   }
 }

@@ -15,12 +15,15 @@ import io.deltalayout.spark.internal.sql.TableFunction;
 import io.deltalayout.spark.internal.sql.Tokens;
 import io.deltalayout.spark.ops.upkeep.ScanEstimate;
 import io.deltalayout.storagesets.StorageSet;
+import io.deltalayout.table.SqlText;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.DeltaLog;
@@ -59,28 +62,25 @@ public final class InspectSql {
     String sqlName =
         Scala.optional(table.table().catalogTable())
             .map(entry -> entry.identifier().quotedString())
-            .orElse(Subject.sqlNameOfPath(log.dataPath().toString()));
-    return Subject.read(
-        TableLog.open(table.name(), log.dataPath(), hadoop),
-        sqlName,
-        hadoop,
-        Snapshots.sessionZone(table.spark()),
-        () -> {});
+            .orElse(SqlText.ofPath(log.dataPath().toString()));
+    TableLog read = TableLog.open(table.name(), log.dataPath(), hadoop);
+    return Subject.read(read, sqlName, hadoop, Snapshots.sessionZone(table.spark()), () -> {});
   }
 
   private static Stream<Row> sets(TableRef table) {
-    return StorageSets.of(table).stream()
-        .map(
-            set ->
-                TableFunction.row(
-                    set.commit().map(StorageSet.Commit::version),
-                    set.commit().map(StorageSet.Commit::committedAt),
-                    set.commit().flatMap(StorageSet.Commit::operation),
-                    set.partitionId(),
-                    set.state().name(),
-                    set.files(),
-                    set.bytes(),
-                    set.garbageSince()));
+    return StorageSets.of(table).stream().map(InspectSql::row);
+  }
+
+  private static Row row(StorageSet set) {
+    return TableFunction.row(
+        set.commit().map(StorageSet.Commit::version),
+        set.commit().map(StorageSet.Commit::committedAt),
+        set.commit().flatMap(StorageSet.Commit::operation),
+        set.partitionId(),
+        set.state().name(),
+        set.files(),
+        set.bytes(),
+        set.garbageSince());
   }
 
   /**
@@ -99,18 +99,18 @@ public final class InspectSql {
   }
 
   private static StatementPlan dryRun(LogicalPlan query) {
-    Function<ScanEstimate, Row> row =
-        s ->
-            TableFunction.row(
-                s.table(),
-                s.scanFiles(),
-                s.scanBytes(),
-                s.scanPartitions(),
-                s.totalFiles(),
-                s.totalBytes());
-    return new StatementPlan(
-        "DryRunQuery",
-        StructType.fromDDL(SCANS),
-        spark -> ScanEstimates.of(spark, query).stream().map(row).toList());
+    Function<SparkSession, List<Row>> run =
+        spark -> ScanEstimates.of(spark, query).stream().map(InspectSql::row).toList();
+    return new StatementPlan("DryRunQuery", StructType.fromDDL(SCANS), run);
+  }
+
+  private static Row row(ScanEstimate s) {
+    return TableFunction.row(
+        s.table(),
+        s.scanFiles(),
+        s.scanBytes(),
+        s.scanPartitions(),
+        s.totalFiles(),
+        s.totalBytes());
   }
 }

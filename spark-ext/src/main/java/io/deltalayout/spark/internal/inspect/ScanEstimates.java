@@ -48,11 +48,10 @@ public final class ScanEstimates {
     for (SparkPlan node : nodes(planned.executedPlan())) {
       if (node instanceof FileSourceScanExec scan) {
         FileIndex index = scan.relation().location();
+        var read = index.listFiles(known(scan.partitionFilters()), known(scan.dataFilters()));
         scanned
-            .computeIfAbsent(index.rootPaths(), unused -> new ArrayList<>())
-            .addAll(
-                Scala.list(
-                    index.listFiles(known(scan.partitionFilters()), known(scan.dataFilters()))));
+            .computeIfAbsent(index.rootPaths(), root -> new ArrayList<>())
+            .addAll(Scala.list(read));
       }
     }
     Map<Seq<Path>, ScanEstimate> estimates = new LinkedHashMap<>();
@@ -75,7 +74,7 @@ public final class ScanEstimates {
   /** A filter on a subquery's result has no value until the query runs. */
   private static Seq<Expression> known(Seq<Expression> filters) {
     return Scala.seq(
-        Scala.<Expression>list(filters).stream()
+        Scala.stream(filters)
             .filter(filter -> !filter.exists(node -> node instanceof PlanExpression))
             .toList());
   }
@@ -85,7 +84,7 @@ public final class ScanEstimates {
     Map<Path, Long> bytes = new HashMap<>();
     Set<InternalRow> partitions = new HashSet<>();
     for (PartitionDirectory partition : scanned) {
-      for (FileStatusWithMetadata file : Scala.<FileStatusWithMetadata>list(partition.files())) {
+      for (FileStatusWithMetadata file : Scala.list(partition.files())) {
         bytes.put(file.getPath(), file.getLen());
         partitions.add(partition.values());
       }
@@ -96,7 +95,7 @@ public final class ScanEstimates {
     return new ScanEstimate(
         Scala.optional(table.catalogTable())
             .map(catalog -> catalog.identifier().unquotedString())
-            .orElse(delta.isPresent() ? "delta." + SqlText.identifier(root) : root),
+            .orElse(delta.isPresent() ? SqlText.ofPath(root) : root),
         bytes.size(),
         bytes.values().stream().mapToLong(Long::longValue).sum(),
         partitions.size(),

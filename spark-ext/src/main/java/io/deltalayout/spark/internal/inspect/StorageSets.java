@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.inspect;
 
+import io.deltalayout.plan.Runs;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.CommitFiles;
 import io.deltalayout.spark.internal.delta.DeltaShim;
@@ -14,14 +15,12 @@ import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -30,6 +29,7 @@ import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.SerializableFileStatus;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.FileAction;
@@ -91,7 +91,7 @@ public final class StorageSets {
                 || DeltaTableUtils.isHiddenDirectory(partitionColumns, name, true);
     var listing =
         DeltaFileOperations.localListDirs(
-            hadoop, Scala.seq(List.of(log.dataPath().toString())), true, isHidden, isHidden);
+            hadoop, Scala.seqOf(log.dataPath().toString()), true, isHidden, isHidden);
     while (listing.hasNext()) {
       SerializableFileStatus file = listing.next();
       if (!file.isDir()) {
@@ -111,7 +111,7 @@ public final class StorageSets {
         values.put(ExternalCatalogUtils.unescapePathName(pair[0]), isNull ? "" : value);
       }
     }
-    return partitionId(values);
+    return partitionIds.computeIfAbsent(values, this::partitionId);
   }
 
   private void replayCommits(long lastVersion, DeltaTableV2 table) {
@@ -119,55 +119,31 @@ public final class StorageSets {
         Scala.<Tuple2<Object, FileStatus>>list(DeltaShim.commitFiles(table).toList()).stream()
             .filter(commit -> (Long) commit._1() <= lastVersion)
             .toList();
-    for (int from = 0; from < commits.size(); from += COMMITS_AT_ONCE) {
-      Parallel.map(
-              commits.subList(from, Math.min(from + COMMITS_AT_ONCE, commits.size())),
-              commit -> read((Long) commit._1(), commit._2()))
-          .forEach(this::replay);
+    for (var some : Runs.of(commits, commit -> 0, 0, COMMITS_AT_ONCE)) {
+      Parallel.map(some, commit -> read((Long) commit._1(), commit._2())).forEach(this::replay);
     }
   }
 
-  private record Added(String path, Optional<String> partitionId) {}
-
   /** A commit without its files' statistics, which are most of it. */
-  private record Changes(StorageSet.Commit commit, List<Added> added, List<RemoveFile> removed) {}
+  private record Changes(
+      StorageSet.Commit commit, Map<String, Optional<String>> added, List<RemoveFile> removed) {}
 
   private Changes read(long version, FileStatus file) throws IOException {
-    List<CommitInfo> infos = new ArrayList<>();
-    List<Added> added = new ArrayList<>();
-    List<RemoveFile> removed = new ArrayList<>();
-    CommitFiles.read(
-        log,
-        file,
-        hadoop,
-        action -> {
-          if (action instanceof AddFile add) {
-            added.add(new Added(add.path(), partitionId(add)));
-          } else if (action instanceof RemoveFile remove) {
-            removed.add(remove);
-          } else if (action instanceof CommitInfo info) {
-            infos.add(info);
-          }
-          return true;
-        });
-    Optional<CommitInfo> info = infos.stream().findFirst();
-    long millis = CommitFiles.committedAtMillis(info, file);
+    List<Action> actions = CommitFiles.read(log, file, hadoop, first -> true);
+    Optional<CommitInfo> info = CommitFiles.only(CommitInfo.class, actions).stream().findFirst();
+    Instant at = Instant.ofEpochMilli(CommitFiles.committedAtMillis(info, file));
+    Map<String, Optional<String>> added = new HashMap<>();
+    CommitFiles.only(AddFile.class, actions)
+        .forEach(add -> added.put(path(add.path()), partitionId(add)));
+    List<RemoveFile> removed = CommitFiles.only(RemoveFile.class, actions);
+    removed.forEach(remove -> added.remove(path(remove.path())));
     return new Changes(
-        new StorageSet.Commit(
-            version, Instant.ofEpochMilli(millis), info.map(CommitInfo::operation)),
-        added,
-        removed);
+        new StorageSet.Commit(version, at, info.map(CommitInfo::operation)), added, removed);
   }
 
   private void replay(Changes changes) {
-    changes.removed().forEach(this::noteRemoval);
-    Set<String> removed =
-        changes.removed().stream().map(file -> path(file.path())).collect(Collectors.toSet());
-    for (Added file : changes.added()) {
-      if (!removed.contains(path(file.path()))) {
-        ledger.added(path(file.path()), file.partitionId(), changes.commit());
-      }
-    }
+    changes.removed.forEach(this::noteRemoval);
+    changes.added.forEach((path, partitionId) -> ledger.added(path, partitionId, changes.commit));
   }
 
   private void noteRemoval(RemoveFile remove) {
@@ -193,21 +169,17 @@ public final class StorageSets {
   private Optional<String> partitionId(FileAction file) {
     return Optional.ofNullable(file.partitionValues())
         .map(Scala::javaMap)
-        .flatMap(this::partitionId);
+        .flatMap(values -> partitionIds.computeIfAbsent(values, this::partitionId));
   }
 
   /** A file from before a change of partitioning has none. */
   private Optional<String> partitionId(Map<String, String> values) {
-    return partitionIds.computeIfAbsent(
-        values,
-        unused -> {
-          try {
-            return values.keySet().equals(Set.copyOf(partitioning.physicalNames()))
-                ? partitioning.idOf(partitioning.partitionOf(values, zone))
-                : Optional.empty();
-          } catch (DateTimeException | NumberFormatException strangeFolder) {
-            return Optional.empty();
-          }
-        });
+    try {
+      return values.keySet().equals(Set.copyOf(partitioning.physicalNames()))
+          ? partitioning.idOf(partitioning.partitionOf(values, zone))
+          : Optional.empty();
+    } catch (DateTimeException | NumberFormatException strangeFolder) {
+      return Optional.empty();
+    }
   }
 }

@@ -12,10 +12,10 @@ import io.deltalayout.spark.internal.partitioning.ExpirePartitions;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableState;
 import java.time.Clock;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
@@ -53,7 +53,7 @@ public final class AutoOptimize extends Committed.Hook {
   private static void schedule(Committed commit, Written written) {
     SparkSession spark = commit.spark();
     DeltaLog log = commit.snapshot().deltaLog();
-    Consumer<Written> run = all -> maintain(() -> Written.table(commit), all, log);
+    Consumer<Written> run = all -> maintain(() -> Written.table(commit), all, log.dataPath());
     // A stream that also reads the table would have its next batch conflict with a run beside it.
     if (commit.transaction().isBlindAppend()
         && spark.sparkContext().getLocalProperty(STREAM_ID) != null) {
@@ -64,15 +64,12 @@ public final class AutoOptimize extends Committed.Hook {
     }
   }
 
-  private static void maintain(Supplier<TableRef> table, Written written, DeltaLog log) {
+  private static void maintain(Supplier<TableRef> table, Written written, Path path) {
     try {
       ExpirePartitions.run(table.get(), Clock.systemUTC());
       optimizeIfDue(table.get(), written);
     } catch (Exception e) {
-      LOG.warn(
-          "Could not maintain {}. The write stands, and the next one tries again.",
-          log.dataPath(),
-          e);
+      LOG.warn("Could not maintain {}. The write stands, and the next tries again.", path, e);
     }
   }
 
@@ -89,7 +86,7 @@ public final class AutoOptimize extends Committed.Hook {
     double minRatio =
         info.get(LayoutProperty.MIN_CLUSTERING_RATIO).orElse(DEFAULT_MIN_CLUSTERING_RATIO);
     if (surplusFiles(wanted) >= SURPLUS_FILES
-        || withoutCompaction(wanted).clusteringRatio() < minRatio) {
+        || wanted.only(AutoOptimize::isDisturbed).clusteringRatio() < minRatio) {
       optimize.run();
     }
   }
@@ -101,11 +98,7 @@ public final class AutoOptimize extends Committed.Hook {
   }
 
   /** Small files in good order are judged by their number, or a young table would never rest. */
-  private static RewritePlan withoutCompaction(RewritePlan plan) {
-    List<RewriteGroup> disturbed =
-        plan.groups().stream()
-            .filter(g -> g.action() != RewriteGroup.Action.MERGE || g.liveBytes() < g.bytes())
-            .toList();
-    return new RewritePlan(plan.goal(), disturbed, plan.consideredBytes());
+  private static boolean isDisturbed(RewriteGroup group) {
+    return group.action() != RewriteGroup.Action.MERGE || group.liveBytes() < group.bytes();
   }
 }

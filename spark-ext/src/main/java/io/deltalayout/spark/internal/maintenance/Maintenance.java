@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.maintenance;
 
+import io.delta.tables.DeltaTable;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.optimize.Optimize;
@@ -10,6 +11,7 @@ import io.deltalayout.spark.internal.partitioning.ExpirePartitions;
 import io.deltalayout.spark.ops.upkeep.MaintenanceResult;
 import java.time.Clock;
 import java.util.OptionalLong;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Expires a table's old partitions and then optimizes it. It never vacuums. */
@@ -21,9 +23,9 @@ public final class Maintenance {
     boolean isOurs =
         new OptimizeSettings(table.spark()).appliesTo(table.describe(table.snapshot()));
     if (!isOurs && budgetBytes.isPresent()) {
-      throw new LayoutException(
-          "%s is left to Delta's own OPTIMIZE, which cannot keep to a budget. Maintain it without one."
-              .formatted(table.name()));
+      throw LayoutException.of(
+          "%s is left to Delta's own OPTIMIZE, which cannot keep to a budget. Maintain it without one.",
+          table.name());
     }
     int expired = ExpirePartitions.run(table, Clock.systemUTC()).size();
     if (!isOurs) {
@@ -37,14 +39,12 @@ public final class Maintenance {
   }
 
   private static MaintenanceResult byDelta(TableRef table, int expired) {
+    Dataset<Row> result =
+        new DeltaTable(table.table().toDf(), table.table()).optimize().executeCompaction();
     Row metrics =
-        new io.delta.tables.DeltaTable(table.table().toDf(), table.table())
-            .optimize()
-            .executeCompaction()
-            .select(
-                "metrics.numFilesRemoved",
-                "metrics.filesRemoved.totalSize",
-                "metrics.numFilesAdded")
+        result
+            .select("metrics.*")
+            .select("numFilesRemoved", "filesRemoved.totalSize", "numFilesAdded")
             .first();
     return new MaintenanceResult(
         expired, metrics.getLong(0), metrics.getLong(1), metrics.getLong(2));

@@ -47,7 +47,7 @@ public final class OrderedAutoCompact extends Committed.Hook {
     long targetBytes = (Long) settings.getConf(DeltaSQLConf.DELTA_AUTO_COMPACT_MAX_FILE_SIZE());
     try {
       Written.by(commit)
-          .map(written -> written.request(snapshot).mergesOnly().withTargetBytes(targetBytes))
+          .map(written -> written.request(snapshot).onlyMergingTo(targetBytes))
           .ifPresent(request -> Optimize.prepare(Written.table(commit), request).run());
       AutoCompactPartitionStats.instance(spark)
           .markPartitionsAsCompacted(tableId, due.allowedPartitions());

@@ -7,23 +7,23 @@ import io.deltalayout.spark.internal.delta.Committed;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.optimize.OptimizeRequest;
-import io.deltalayout.table.SqlText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaColumnMapping;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
-import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * What some commits wrote to a table, which is where maintenance has something to do.
@@ -35,28 +35,22 @@ record Written(Set<Map<String, String>> partitions, long bytes) {
   /** Empty for a commit that added no rows, as those of maintenance itself do not. */
   static Optional<Written> by(Committed commit) {
     List<AddFile> files =
-        Scala.<Action>list(commit.actions()).stream()
+        Scala.stream(commit.actions())
             .filter(action -> action instanceof AddFile file && file.dataChange())
             .map(AddFile.class::cast)
             .toList();
-    if (files.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new Written(
-            files.stream()
-                .map(file -> Scala.javaMap(file.partitionValues()))
-                .collect(Collectors.toSet()),
-            files.stream().mapToLong(AddFile::size).sum()));
+    Set<Map<String, String>> partitions = new HashSet<>();
+    files.forEach(file -> partitions.add(Scala.javaMap(file.partitionValues())));
+    long bytes = files.stream().mapToLong(AddFile::size).sum();
+    return files.isEmpty() ? Optional.empty() : Optional.of(new Written(partitions, bytes));
   }
 
   /** By path, because the catalog may not yet know a table that the commit created. */
   static TableRef table(Committed commit) {
     DeltaLog log = commit.snapshot().deltaLog();
-    return TableRef.of(
-        commit.spark(),
-        DeltaShim.table(
-            commit.spark(), log.dataPath(), commit.transaction().catalogTable(), log.options()));
+    SparkSession spark = commit.spark();
+    Option<CatalogTable> entry = commit.transaction().catalogTable();
+    return TableRef.of(spark, DeltaShim.table(spark, log.dataPath(), entry, log.options()));
   }
 
   Written plus(Written later) {
@@ -75,7 +69,7 @@ record Written(Set<Map<String, String>> partitions, long bytes) {
   }
 
   private Expression hasWrittenValue(StructField field) {
-    Column column = functions.col(SqlText.identifier(field.name()));
+    Column column = Plans.named(field.name());
     Set<@Nullable String> values = new HashSet<>();
     partitions.forEach(
         partition -> values.add(partition.get(DeltaColumnMapping.getPhysicalName(field))));

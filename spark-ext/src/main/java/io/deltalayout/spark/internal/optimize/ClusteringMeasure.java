@@ -8,11 +8,11 @@ import io.deltalayout.spark.ops.optimize.ClusteringReport;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Measures how well a table is clustered, from its log. */
 public final class ClusteringMeasure {
@@ -27,27 +27,19 @@ public final class ClusteringMeasure {
     Optimize optimize = Optimize.prepare(table, OptimizeRequest.DEFAULT);
     TableState info = optimize.table();
     List<TableColumn> columns =
-        names.isEmpty()
-            ? clusteredBy(optimize)
-            : names.stream()
-                .flatMap(list -> paths(info, list).stream())
-                .map(path -> column(info, path))
-                .toList();
+        new ArrayList<>(names.isEmpty() ? clusteredBy(optimize) : List.of());
+    names.forEach(list -> paths(info, list).forEach(path -> columns.add(column(info, path))));
     Map<TableColumn, Overlap> overlaps = new LinkedHashMap<>();
     columns.forEach(column -> overlaps.put(column, Overlap.of(column, optimize.files())));
-    return new ClusteringReport(
-        overlaps,
-        Optional.of(optimize.wholePlan().clusteringRatio())
-            .filter(ratio -> new OptimizeSettings(table.spark()).appliesTo(info)));
+    boolean isOurs = new OptimizeSettings(table.spark()).appliesTo(info);
+    double ratio = optimize.wholePlan().clusteringRatio();
+    return new ClusteringReport(overlaps, isOurs ? Optional.of(ratio) : Optional.empty());
   }
 
   private static List<TableColumn> clusteredBy(Optimize optimize) {
     TableState info = optimize.table();
-    List<TableColumn> keys =
-        Stream.concat(
-                optimize.plan().goal().keys().stream(),
-                FileTags.zorderColumns(info, optimize.files()).stream())
-            .toList();
+    List<TableColumn> keys = new ArrayList<>(optimize.plan().goal().keys());
+    keys.addAll(FileTags.zorderColumns(info, optimize.files()));
     return keys.isEmpty()
         ? info.dataColumns().stream().filter(column -> column.type().hasBounds()).toList()
         : keys;
@@ -63,14 +55,12 @@ public final class ClusteringMeasure {
   }
 
   private static TableColumn column(TableState table, List<String> path) {
-    return table
-        .schema()
-        .find(path)
-        .filter(table.dataColumns()::contains)
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "Cannot measure %s in %s: name a column, or a struct's field, that is no partition column."
-                        .formatted(String.join(".", path), table.name())));
+    Optional<TableColumn> column = table.schema().find(path).filter(table.dataColumns()::contains);
+    if (column.isEmpty()) {
+      throw LayoutException.of(
+          "Cannot measure %s in %s: name a column, or a struct's field, that is no partition column.",
+          String.join(".", path), table.name());
+    }
+    return column.get();
   }
 }

@@ -20,6 +20,7 @@ import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.write.Committer;
+import io.deltalayout.spark.internal.write.Committer.Replacement;
 import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.TableWriter;
 import io.deltalayout.spark.internal.write.WriteRules;
@@ -29,12 +30,12 @@ import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -57,6 +58,7 @@ public final class Optimize {
    */
   private static final int MAX_PASSES = 5;
 
+  private static final String PROGRESS = "OPTIMIZE %s: batch %s of %s, %s of %s done";
   private static final String JOB_DESCRIPTION = "spark.job.description";
 
   private final TableRef table;
@@ -73,72 +75,48 @@ public final class Optimize {
   private @Nullable RewritePlan wholePlan;
 
   private Optimize(
-      TableRef table,
-      OptimizeRequest request,
-      Snapshot snapshot,
-      Selection selection,
-      List<LiveFile> files,
-      FileSizes sizes,
-      ZOrderHistory history) {
+      TableRef table, OptimizeRequest request, Snapshot snapshot, ZOrderHistory history) {
     this.table = table;
     this.request = request;
     this.settings = new OptimizeSettings(table.spark());
     this.snapshot = snapshot;
     this.info = table.describe(snapshot);
-    this.selection = selection;
+    this.selection = Selection.of(table, snapshot, request.where());
+    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
     this.listed = LiveFile.files(files);
     this.selected = selection.narrow(info, snapshot.schema(), files);
-    this.sizes = sizes;
+    this.sizes = settings.fileSizes(info, listed, this::tableBytes, request.mergeToBytes());
     this.budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
     this.history = history;
   }
 
   /** Reads the log, for any table. Only {@link #run} needs the table to be ours. */
   public static Optimize prepare(TableRef table, OptimizeRequest request) {
-    return prepare(table, request, ZOrderHistory::new);
-  }
-
-  private static Optimize prepare(
-      TableRef table, OptimizeRequest request, Function<Snapshot, ZOrderHistory> history) {
     Snapshot snapshot = table.snapshot();
-    Selection selection = Selection.of(table, snapshot, request.where());
-    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
-    List<DataFile> listed = LiveFile.files(files);
-    LongSupplier tableBytes =
-        () -> selection.onPartitions().isEmpty() ? DataFile.bytes(listed) : bytesOf(snapshot);
-    FileSizes sizes =
-        new OptimizeSettings(table.spark())
-            .fileSizes(table.describe(snapshot), listed, tableBytes, request.targetBytes());
-    return new Optimize(table, request, snapshot, selection, files, sizes, history.apply(snapshot));
+    return new Optimize(table, request, snapshot, new ZOrderHistory(snapshot));
   }
 
   /** Without a checksum, Delta goes through the whole log for this. */
-  private static long bytesOf(Snapshot snapshot) {
-    return Scala.optional(snapshot.checksumOpt())
-        .map(VersionChecksum::tableSizeBytes)
-        .orElseGet(snapshot::sizeInBytes);
+  private long tableBytes() {
+    return selection.onPartitions().isEmpty()
+        ? DataFile.bytes(listed)
+        : Scala.optional(snapshot.checksumOpt())
+            .map(VersionChecksum::tableSizeBytes)
+            .orElseGet(snapshot::sizeInBytes);
   }
 
   private RewritePlan plan(List<DataFile> evidence, List<DataFile> files, Effort effort) {
-    if (!request.smallFilesOnly()) {
-      List<TableColumn> zorderBy = request.zorderBy().stream().map(this::zorderColumn).toList();
-      return StockZOrder.plan(
-          info, Goal.of(info, evidence, zorderBy, sizes, effort), files, history);
-    }
-    RewritePlan plan =
-        StockZOrder.plan(
-            info,
-            new Goal(TimeColumn.of(info, evidence), List.of(), sizes, effort),
-            files,
-            history);
+    List<TableColumn> zorderBy = request.zorderBy().stream().map(this::zorderColumn).toList();
+    Goal goal =
+        request.mergeToBytes().isPresent()
+            ? new Goal(TimeColumn.of(info, evidence), List.of(), sizes, effort)
+            : Goal.of(info, evidence, zorderBy, sizes, effort);
     Predicate<RewriteGroup> reclustersNoFullFile =
         group ->
             group.action() == RewriteGroup.Action.MERGE
                 || group.files().stream().allMatch(file -> file.bytes() < sizes.smallBelowBytes());
-    return new RewritePlan(
-        plan.goal(),
-        plan.groups().stream().filter(reclustersNoFullFile).toList(),
-        plan.consideredBytes());
+    return StockZOrder.plan(info, goal, files, history)
+        .only(request.mergeToBytes().isPresent() ? reclustersNoFullFile : group -> true);
   }
 
   private TableColumn zorderColumn(List<String> path) {
@@ -156,8 +134,8 @@ public final class Optimize {
     } else {
       return column.get();
     }
-    throw new LayoutException(
-        "Cannot Z-order %s by %s: %s.".formatted(info.name(), String.join(".", path), fault));
+    throw LayoutException.of(
+        "Cannot Z-order %s by %s: %s.", info.name(), String.join(".", path), fault);
   }
 
   List<TableColumn> columnsWithStats() {
@@ -189,10 +167,9 @@ public final class Optimize {
   /** Refuses a table whose layout is Delta's to keep. */
   public Optimize requireOurs() {
     if (!settings.appliesTo(info)) {
-      throw new LayoutException(
-          ("The layout of %s is left to Delta, because of liquid clustering, a managing catalog,"
-                  + " layout.clustering or %s. A plain OPTIMIZE statement runs Delta's own.")
-              .formatted(info.name(), Clustering.ENABLED_SETTING));
+      throw LayoutException.of(
+          "The layout of %s is left to Delta, because of liquid clustering, a managing catalog, layout.clustering or %s. A plain OPTIMIZE statement runs Delta's own.",
+          info.name(), Clustering.ENABLED_SETTING);
     }
     return this;
   }
@@ -208,11 +185,9 @@ public final class Optimize {
         return total;
       }
       // From the log again, because a commit gives its files their row ids.
-      pass =
-          prepare(
-              table,
-              request.withEffort(effort).withBudget(budgetBytes - total.removedBytes()),
-              unused -> history);
+      OptimizeRequest rest =
+          request.withEffort(effort).withBudget(budgetBytes - total.removedBytes());
+      pass = new Optimize(table, rest, table.snapshot(), history);
     }
   }
 
@@ -242,24 +217,16 @@ public final class Optimize {
     }
     Committer committer = new Committer(table, snapshot, selection.onPartitions());
     Function<DataFile, LiveFile> live = LiveFile.index(selected);
-    List<List<RewriteGroup>> batches =
-        Runs.of(
-            plan.groups(),
-            RewriteGroup::bytes,
-            settings.batchBytes(sizes.targetBytes()),
-            Integer.MAX_VALUE);
+    long batchBytes = settings.batchBytes(sizes.targetBytes());
+    var batches = Runs.of(plan.groups(), RewriteGroup::bytes, batchBytes, Integer.MAX_VALUE);
+    String total = ByteSize.format(plan.inputBytes());
     SparkContext context = table.spark().sparkContext();
     String callersDescription = context.getLocalProperty(JOB_DESCRIPTION);
     try {
       for (int i = 0; i < batches.size(); i++) {
+        String done = ByteSize.format(outcome.removedBytes());
         context.setJobDescription(
-            "OPTIMIZE %s: batch %s of %s, %s of %s done"
-                .formatted(
-                    info.name(),
-                    i + 1,
-                    batches.size(),
-                    ByteSize.format(outcome.removedBytes()),
-                    ByteSize.format(plan.inputBytes())));
+            PROGRESS.formatted(info.name(), i + 1, batches.size(), done, total));
         outcome = outcome.plus(runBatch(batches.get(i), plan.goal(), live, committer));
       }
       return outcome;
@@ -282,29 +249,22 @@ public final class Optimize {
             .map(group -> OptimizePlanner.task(info, goal, group, partitionOf.apply(group)))
             .toList();
     Map<FileTask, List<WrittenFile>> done = new TableWriter(spark, writing).run(tasks, live);
-    ShuffledOrder shuffled =
-        new ShuffledOrder(
-            spark,
-            snapshot,
-            goal,
-            new DeltaWriter(spark, writing, "Cannot optimize %s: ".formatted(info.name())));
-    List<Committer.Replacement> batch =
-        Parallel.map(
-            IntStream.range(0, groups.size()).boxed().toList(),
-            i -> {
-              RewriteGroup group = groups.get(i);
-              List<LiveFile> inputs = group.files().stream().map(live).toList();
-              List<WrittenFile> written =
-                  Optional.ofNullable(done.get(tasks.get(i)))
-                      .orElseGet(() -> shuffled.rewrite(group, inputs, partitionOf.apply(group)));
-              return Committer.Replacement.of(
-                  inputs,
-                  written,
-                  group.outputTags(goal),
-                  info.partitioning(),
-                  Snapshots.sessionZone(spark));
-            });
-    List<Committer.Replacement> committed =
+    DeltaWriter deltas =
+        new DeltaWriter(spark, writing, "Cannot optimize %s: ".formatted(info.name()));
+    ShuffledOrder shuffled = new ShuffledOrder(spark, snapshot, goal, deltas);
+    ZoneId zone = Snapshots.sessionZone(spark);
+    Parallel.Call<Integer, Replacement> replace =
+        i -> {
+          RewriteGroup group = groups.get(i);
+          List<LiveFile> inputs = group.files().stream().map(live).toList();
+          List<WrittenFile> written =
+              Optional.ofNullable(done.get(tasks.get(i)))
+                  .orElseGet(() -> shuffled.rewrite(group, inputs, partitionOf.apply(group)));
+          return Replacement.of(inputs, written, group.outputTags(goal), info.partitioning(), zone);
+        };
+    List<Replacement> batch =
+        Parallel.map(IntStream.range(0, groups.size()).boxed().toList(), replace);
+    List<Replacement> committed =
         committer.rearrangeOrYield(
             batch,
             (txn, valid) -> {

@@ -69,9 +69,8 @@ public record OptimizeOutcome(
     long[] sizes = added().stream().mapToLong(DataFile::bytes).sorted().toArray();
     List<String> quartiles = List.of("min", "p25", "p50", "p75", "max");
     for (int i = 0; i < quartiles.size(); i++) {
-      metrics.put(
-          quartiles.get(i) + "FileSize",
-          sizes.length == 0 ? 0 : sizes[Math.min(sizes.length * i / 4, sizes.length - 1)]);
+      int at = Math.min(sizes.length * i / 4, sizes.length - 1);
+      metrics.put(quartiles.get(i) + "FileSize", at < 0 ? 0 : sizes[at]);
     }
     metrics.put("numAddedFiles", (long) sizes.length);
     metrics.put("numRemovedFiles", (long) removed().size());

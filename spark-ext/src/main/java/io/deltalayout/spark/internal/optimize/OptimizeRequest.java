@@ -12,8 +12,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
  * @param where on partition columns or the time column
  * @param zorderBy column paths; with none, {@code layout.zorderBy} applies
  * @param budgetBytes the most that the run may read
- * @param targetBytes in place of the table's target file size
- * @param smallFilesOnly merges small files and purges deleted rows, but reclusters no full file
+ * @param mergeToBytes if given, the run only merges small files, up to this size, and purges
+ *     deleted rows
  * @param auto what the table's history says of the run
  */
 public record OptimizeRequest(
@@ -21,20 +21,13 @@ public record OptimizeRequest(
     List<List<String>> zorderBy,
     Effort effort,
     long budgetBytes,
-    Optional<Long> targetBytes,
-    boolean smallFilesOnly,
+    Optional<Long> mergeToBytes,
     boolean auto) {
 
   /** {@code OPTIMIZE t}. */
   public static final OptimizeRequest DEFAULT =
       new OptimizeRequest(
-          Optional.empty(),
-          List.of(),
-          Effort.NORMAL,
-          Long.MAX_VALUE,
-          Optional.empty(),
-          false,
-          false);
+          Optional.empty(), List.of(), Effort.NORMAL, Long.MAX_VALUE, Optional.empty(), false);
 
   public OptimizeRequest {
     zorderBy = List.copyOf(zorderBy);
@@ -44,35 +37,26 @@ public record OptimizeRequest(
   public OptimizeRequest withWhere(Expression condition) {
     Expression all =
         where.<Expression>map(earlier -> new And(earlier, condition)).orElse(condition);
-    return new OptimizeRequest(
-        Optional.of(all), zorderBy, effort, budgetBytes, targetBytes, smallFilesOnly, auto);
+    return new OptimizeRequest(Optional.of(all), zorderBy, effort, budgetBytes, mergeToBytes, auto);
   }
 
   public OptimizeRequest withZOrderBy(List<List<String>> columns) {
-    return new OptimizeRequest(
-        where, columns, effort, budgetBytes, targetBytes, smallFilesOnly, auto);
+    return new OptimizeRequest(where, columns, effort, budgetBytes, mergeToBytes, auto);
   }
 
   public OptimizeRequest withEffort(Effort level) {
-    return new OptimizeRequest(
-        where, zorderBy, level, budgetBytes, targetBytes, smallFilesOnly, auto);
+    return new OptimizeRequest(where, zorderBy, level, budgetBytes, mergeToBytes, auto);
   }
 
   public OptimizeRequest withBudget(long bytes) {
-    return new OptimizeRequest(where, zorderBy, effort, bytes, targetBytes, smallFilesOnly, auto);
+    return new OptimizeRequest(where, zorderBy, effort, bytes, mergeToBytes, auto);
   }
 
-  public OptimizeRequest withTargetBytes(long bytes) {
-    return new OptimizeRequest(
-        where, zorderBy, effort, budgetBytes, Optional.of(bytes), smallFilesOnly, auto);
-  }
-
-  public OptimizeRequest mergesOnly() {
-    return new OptimizeRequest(where, zorderBy, effort, budgetBytes, targetBytes, true, auto);
+  public OptimizeRequest onlyMergingTo(long bytes) {
+    return new OptimizeRequest(where, zorderBy, effort, budgetBytes, Optional.of(bytes), auto);
   }
 
   public OptimizeRequest automatic() {
-    return new OptimizeRequest(
-        where, zorderBy, effort, budgetBytes, targetBytes, smallFilesOnly, true);
+    return new OptimizeRequest(where, zorderBy, effort, budgetBytes, mergeToBytes, true);
   }
 }

@@ -47,31 +47,24 @@ public record OptimizeSettings(SparkSession spark) {
         askedFor.orElseGet(
             () -> FileSizes.targetBytes(table, bySize ? tableBytes.getAsLong() : 0, sessionMax));
     FileSizes sizes = FileSizes.of(Math.min(targetBytes, bytesOfMostRecords(files)));
+    long smallBelow = Settings.size(spark, DELTA + "minFileSize").orElse(Long.MAX_VALUE);
+    Optional<Double> deleted =
+        Settings.explicit(spark, DELTA + "maxDeletedRowsRatio").map(Double::valueOf);
     return new FileSizes(
         sizes.targetBytes(),
-        Math.min(
-            sizes.smallBelowBytes(),
-            Settings.size(spark, DELTA + "minFileSize").orElse(Long.MAX_VALUE)),
-        Settings.explicit(spark, DELTA + "maxDeletedRowsRatio")
-            .map(Double::valueOf)
-            .orElse(sizes.maxDeletedShare()));
+        Math.min(sizes.smallBelowBytes(), smallBelow),
+        deleted.orElse(sizes.maxDeletedShare()));
   }
 
-  /**
-   * A merge of more rows than {@code maxRecordsPerFile} would be cut, and planned again for ever.
-   */
+  /** A merge of more than {@code maxRecordsPerFile} rows would be cut, and planned again. */
   private long bytesOfMostRecords(List<DataFile> files) {
     long most = spark.sessionState().conf().maxRecordsPerFile();
-    return most <= 0
-        ? Long.MAX_VALUE
-        : files.stream()
-            .flatMapToLong(
-                file ->
-                    StatsReader.rows(file).stream()
-                        .map(
-                            rows ->
-                                (long) Math.ceil((double) file.bytes() * most / Math.max(1, rows))))
-            .min()
-            .orElse(Long.MAX_VALUE);
+    double least = Double.POSITIVE_INFINITY;
+    for (DataFile file : most > 0 ? files : List.<DataFile>of()) {
+      for (long rows : StatsReader.rows(file).stream().toArray()) {
+        least = Math.min(least, (double) file.bytes() * most / Math.max(1, rows));
+      }
+    }
+    return (long) Math.ceil(least);
   }
 }

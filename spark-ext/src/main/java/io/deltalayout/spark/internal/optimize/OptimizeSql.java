@@ -10,8 +10,10 @@ import io.deltalayout.spark.internal.sql.TableFunction;
 import io.deltalayout.spark.internal.sql.Tokens;
 import io.deltalayout.spark.ops.optimize.ClusteringReport;
 import io.deltalayout.table.TableColumn;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
@@ -44,19 +46,18 @@ public final class OptimizeSql {
 
   private static Stream<Row> clustering(TableRef table, List<String> columns) {
     ClusteringReport report = ClusteringMeasure.of(table, columns);
+    BiFunction<TableColumn, Overlap, Row> row =
+        (column, its) ->
+            TableFunction.row(
+                column.name(),
+                its.totalFiles(),
+                its.filesWithoutStats(),
+                its.averageDepth(),
+                its.maxDepth(),
+                its.averageOverlaps(),
+                report.ratio());
     return report.columns().entrySet().stream()
-        .map(
-            column -> {
-              Overlap overlap = column.getValue();
-              return TableFunction.row(
-                  column.getKey().name(),
-                  overlap.totalFiles(),
-                  overlap.filesWithoutStats(),
-                  overlap.averageDepth(),
-                  overlap.maxDepth(),
-                  overlap.averageOverlaps(),
-                  report.ratio());
-            });
+        .map(each -> row.apply(each.getKey(), each.getValue()));
   }
 
   /** {@code DRY RUN OPTIMIZE}: a row for each group of files that would be rewritten together. */
@@ -78,17 +79,21 @@ public final class OptimizeSql {
         Optimize.prepare(table, TakeOverOptimize.request(spark, command)).requireOurs();
     Goal goal = optimize.plan().goal();
     String keys = goal.keys().stream().map(TableColumn::name).collect(Collectors.joining(", "));
-    return optimize.plan().groups().stream()
-        .map(
-            group ->
-                TableFunction.row(
-                    optimize.table().partitioning().idOf(group.partition()),
-                    group.action(),
-                    group.action() == RewriteGroup.Action.MERGE ? null : keys,
-                    (long) group.files().size(),
-                    group.bytes(),
-                    group.outputFiles(goal),
-                    group.liveBytes()))
-        .toList();
+    List<Row> rows = new ArrayList<>();
+    for (RewriteGroup group : optimize.plan().groups()) {
+      Optional<String> id = optimize.table().partitioning().idOf(group.partition());
+      String order = group.action() == RewriteGroup.Action.MERGE ? null : keys;
+      long files = group.files().size();
+      rows.add(
+          TableFunction.row(
+              id,
+              group.action(),
+              order,
+              files,
+              group.bytes(),
+              group.outputFiles(goal),
+              group.liveBytes()));
+    }
+    return rows;
   }
 }

@@ -4,6 +4,7 @@ import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.ZCurve;
 import io.deltalayout.parquet.RowOrder;
 import io.deltalayout.parquet.SortKeys;
+import io.deltalayout.table.TableColumn;
 import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
@@ -51,20 +52,19 @@ final class RowCells implements UDF1<Row, Integer> {
 
   /** The key columns as longs, doubles, bytes or local times, in an order that is the column's. */
   static Column[] keys(CurveSpec spec) {
-    return spec.keys().stream()
-        .map(
-            key -> {
-              Column value = functions.col(key.sqlName());
-              return switch (key.type()) {
-                case BOOLEAN, INTEGER -> value.cast("long");
-                case FLOAT, DOUBLE, DECIMAL -> value.cast("double");
-                case DATE -> functions.unix_date(value).cast("long");
-                case TIMESTAMP -> functions.unix_micros(value);
-                case STRING, BINARY -> functions.substring(value.cast("binary"), 1, MAX_KEY_BYTES);
-                case TIMESTAMP_NTZ, OTHER -> value;
-              };
-            })
-        .toArray(Column[]::new);
+    return spec.keys().stream().map(RowCells::key).toArray(Column[]::new);
+  }
+
+  private static Column key(TableColumn key) {
+    Column value = functions.col(key.sqlName());
+    return switch (key.type()) {
+      case BOOLEAN, INTEGER -> value.cast("long");
+      case FLOAT, DOUBLE, DECIMAL -> value.cast("double");
+      case DATE -> functions.unix_date(value).cast("long");
+      case TIMESTAMP -> functions.unix_micros(value);
+      case STRING, BINARY -> functions.substring(value.cast("binary"), 1, MAX_KEY_BYTES);
+      case TIMESTAMP_NTZ, OTHER -> value;
+    };
   }
 
   /** For each cell, the number of its file. */

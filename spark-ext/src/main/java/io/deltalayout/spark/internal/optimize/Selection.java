@@ -3,7 +3,6 @@ package io.deltalayout.spark.internal.optimize;
 import io.deltalayout.LayoutException;
 import io.deltalayout.cluster.TimeColumn;
 import io.deltalayout.spark.internal.catalyst.Exprs;
-import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.Conditions;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
@@ -44,20 +43,19 @@ public record Selection(List<Expression> onPartitions, List<Expression> onTime) 
     List<Expression> onPartitions =
         new ArrayList<>(PartitionFilters.of(table, snapshot, Optional.empty()));
     List<Expression> onTime = new ArrayList<>();
-    for (Expression conjunct :
-        where
-            .map(all -> Exprs.conjuncts(PartitionFilters.resolve(table, snapshot, all)))
-            .orElse(List.of())) {
+    Optional<Expression> resolved =
+        where.map(all -> PartitionFilters.resolve(table, snapshot, all));
+    for (Expression conjunct : resolved.map(Exprs::conjuncts).orElse(List.of())) {
       List<String> others =
-          Scala.<Attribute>list(conjunct.references().toSeq()).stream()
+          Exprs.columnsOf(conjunct).stream()
               .map(Attribute::name)
               .filter(name -> !partitionColumns.contains(name))
               .toList();
       for (String name : others) {
         if (!timeColumns.contains(name)) {
-          throw new LayoutException(
-              "Cannot optimize %s: WHERE takes partition columns or the time column, and %s is neither."
-                  .formatted(table.name(), name));
+          throw LayoutException.of(
+              "Cannot optimize %s: WHERE takes partition columns or the time column, and %s is neither.",
+              table.name(), name);
         }
       }
       (others.isEmpty() ? onPartitions : onTime).add(conjunct);
@@ -77,10 +75,8 @@ public record Selection(List<Expression> onPartitions, List<Expression> onTime) 
 
   /** Of the files of the selected partitions, those in the selected time. */
   List<LiveFile> narrow(TableState table, StructType schema, List<LiveFile> files) {
-    Function<DataFile, Proof.Verdict> proof =
-        Proof.of(
-            new Condition.AllOf(onTime.stream().map(new Conditions(table, schema)::of).toList()),
-            table);
+    List<Condition> parts = onTime.stream().map(new Conditions(table, schema)::of).toList();
+    Function<DataFile, Proof.Verdict> proof = Proof.of(new Condition.AllOf(parts), table);
     return onTime.isEmpty()
         ? files
         : files.stream().filter(file -> proof.apply(file.file()) != Proof.Verdict.NO_ROW).toList();

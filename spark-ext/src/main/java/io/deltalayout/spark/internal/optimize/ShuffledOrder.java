@@ -4,20 +4,19 @@ import io.deltalayout.cluster.CurveSpec;
 import io.deltalayout.cluster.Goal;
 import io.deltalayout.cluster.RewriteGroup;
 import io.deltalayout.parquet.WrittenFile;
-import io.deltalayout.spark.internal.catalyst.Routes;
+import io.deltalayout.spark.internal.catalyst.Plans;
+import io.deltalayout.spark.internal.catalyst.Rdds;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.FileRows;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
-import io.deltalayout.table.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,12 +47,8 @@ record ShuffledOrder(SparkSession spark, Snapshot snapshot, Goal goal, DeltaWrit
     // These let Parquet's own indexes skip.
     long rowGroupBytes =
         Math.min(Math.max(goal.sizes().targetBytes() / 8, 4 * ByteSize.MB), 32 * ByteSize.MB);
-    Map<String, String> defaults =
-        Map.of(
-            "parquet.block.size",
-            Long.toString(rowGroupBytes),
-            "parquet.page.row.count.limit",
-            "8192");
+    Map<String, String> defaults = new HashMap<>(Map.of("parquet.page.row.count.limit", "8192"));
+    defaults.put("parquet.block.size", Long.toString(rowGroupBytes));
     if (curve.keys().isEmpty()) {
       return writer.rearrange(inOldOrder(data), Optional.of(partition), Map.of(), defaults);
     }
@@ -83,15 +78,14 @@ record ShuffledOrder(SparkSession spark, Snapshot snapshot, Goal goal, DeltaWrit
     RowCells cells = RowCells.draw(data, rows, curve);
     Column[] keys = RowCells.keys(curve);
     int[] fileOfCell = cells.files();
-    int[] routes = Routes.to(fileOfCell[fileOfCell.length - 1] + 1);
+    int[] routes = Rdds.routesTo(fileOfCell[fileOfCell.length - 1] + 1);
     // The sample of a huge group is too thin to draw its pages, so one key orders each cell.
     Column within = keys[Math.min(curve.timed() ? 1 : 0, keys.length - 1)];
+    Column place = integerFunction(cells, functions.struct(keys));
+    Column route =
+        integerFunction((Integer cell) -> routes[fileOfCell[cell]], functions.col(PLACE));
     return sorted(
-        data.withColumns(
-                Map.of(PLACE, integerFunction(cells, functions.struct(keys)), WITHIN, within))
-            .repartition(
-                routes.length,
-                integerFunction((Integer cell) -> routes[fileOfCell[cell]], functions.col(PLACE))));
+        data.withColumns(Map.of(PLACE, place, WITHIN, within)).repartition(routes.length, route));
   }
 
   private static <T> Column integerFunction(UDF1<T, Integer> function, Column argument) {
@@ -100,12 +94,9 @@ record ShuffledOrder(SparkSession spark, Snapshot snapshot, Goal goal, DeltaWrit
 
   /** The partition columns lead, or else Delta's writer would sort again by them alone. */
   private Dataset<Row> sorted(Dataset<Row> data) {
-    Stream<String> names =
-        Stream.concat(
-            Scala.<String>list(snapshot.metadata().partitionColumns()).stream(),
-            Stream.of(PLACE, WITHIN));
-    return data.sortWithinPartitions(
-            names.map(SqlText::identifier).map(functions::col).toArray(Column[]::new))
-        .drop(PLACE, WITHIN);
+    List<String> names = Scala.list(snapshot.metadata().partitionColumns());
+    names.addAll(List.of(PLACE, WITHIN));
+    Column[] order = names.stream().map(Plans::named).toArray(Column[]::new);
+    return data.sortWithinPartitions(order).drop(PLACE, WITHIN);
   }
 }

@@ -64,19 +64,11 @@ public final class StockResult {
 
   private static Map<String, Object> sizes(List<DataFile> files) {
     LongSummaryStatistics bytes = files.stream().mapToLong(DataFile::bytes).summaryStatistics();
-    return files.isEmpty()
-        ? Map.of()
-        : Map.of(
-            "min",
-            bytes.getMin(),
-            "max",
-            bytes.getMax(),
-            "avg",
-            bytes.getAverage(),
-            "totalFiles",
-            bytes.getCount(),
-            "totalSize",
-            bytes.getSum());
+    Map<String, Object> sizes =
+        new HashMap<>(
+            Map.of("min", bytes.getMin(), "max", bytes.getMax(), "avg", bytes.getAverage()));
+    sizes.putAll(Map.of("totalFiles", bytes.getCount(), "totalSize", bytes.getSum()));
+    return files.isEmpty() ? Map.of() : sizes;
   }
 
   private static Map<String, Object> zorderStats(Optimize run, OptimizeOutcome outcome) {

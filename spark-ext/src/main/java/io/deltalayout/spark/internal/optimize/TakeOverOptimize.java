@@ -10,7 +10,6 @@ import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.TableState;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -27,12 +26,9 @@ public final class TakeOverOptimize extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    if (!(plan instanceof OptimizeTableCommand command) || !command.resolved()) {
-      return plan;
-    }
-    return TableRef.resolvedAs(spark, command.child())
-        .map(table -> route(command, table))
-        .orElse(plan);
+    return plan instanceof OptimizeTableCommand command && command.resolved()
+        ? TableRef.resolvedAs(spark, command.child()).map(its -> route(command, its)).orElse(plan)
+        : plan;
   }
 
   private LogicalPlan route(OptimizeTableCommand command, TableRef table) {
@@ -65,14 +61,11 @@ public final class TakeOverOptimize extends Rule<LogicalPlan> {
   }
 
   static OptimizeRequest request(SparkSession spark, OptimizeTableCommand command) {
-    OptimizeRequest request =
-        OptimizeRequest.DEFAULT
-            .withEffort(command.optimizeContext().isFull() ? Effort.FULL : Effort.NORMAL)
-            .withZOrderBy(
-                Scala.<UnresolvedAttribute>list(command.zOrderBy()).stream()
-                    .map(column -> Scala.<String>list(column.nameParts()))
-                    .toList());
-    for (String condition : Scala.<String>list(command.userPartitionPredicates())) {
+    List<List<String>> zorderBy =
+        Scala.stream(command.zOrderBy()).map(by -> Scala.<String>list(by.nameParts())).toList();
+    Effort effort = command.optimizeContext().isFull() ? Effort.FULL : Effort.NORMAL;
+    OptimizeRequest request = OptimizeRequest.DEFAULT.withEffort(effort).withZOrderBy(zorderBy);
+    for (String condition : Scala.list(command.userPartitionPredicates())) {
       request = request.withWhere(Plans.parseExpression(spark, condition));
     }
     return request;

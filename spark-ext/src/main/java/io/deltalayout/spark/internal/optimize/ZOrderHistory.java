@@ -6,7 +6,6 @@ import io.deltalayout.storage.Parallel;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,27 +63,15 @@ final class ZOrderHistory implements LongFunction<StockZOrder.Traces> {
   private Optional<Entry> read(long version, Configuration hadoop) throws IOException {
     try {
       FileStatus commit = CommitFiles.status(log, version, hadoop);
-      List<Action> actions = new ArrayList<>();
       // Stock Delta starts each commit with what it is.
-      CommitFiles.read(
-          log,
-          commit,
-          hadoop,
-          action -> (!actions.isEmpty() || isZOrder(action)) && actions.add(action));
-      Collection<List<AddFile>> partitions =
-          actions.stream()
-              .filter(AddFile.class::isInstance)
-              .map(AddFile.class::cast)
-              .collect(Collectors.groupingBy(AddFile::partitionValues))
-              .values();
+      List<Action> actions = CommitFiles.read(log, commit, hadoop, ZOrderHistory::isZOrder);
+      List<AddFile> added = new ArrayList<>(CommitFiles.only(AddFile.class, actions));
+      var counts =
+          added.stream()
+              .collect(Collectors.groupingBy(AddFile::partitionValues, Collectors.counting()));
       // Stock does not sort within a file, so a partition's only one has no order to lose.
-      return Optional.of(
-          new Entry(
-              commit.getModificationTime(),
-              partitions.stream()
-                  .filter(added -> added.size() > 1)
-                  .flatMap(List::stream)
-                  .toList()));
+      added.removeIf(file -> counts.getOrDefault(file.partitionValues(), 0L) < 2);
+      return Optional.of(new Entry(commit.getModificationTime(), added));
     } catch (FileNotFoundException cleanedUp) {
       return Optional.empty();
     }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.StructField;
 
 /** Holds ALTER TABLE to the rules of {@code layout.} properties and of time partitioning. */
 public final class AlterChecks {
@@ -43,13 +44,11 @@ public final class AlterChecks {
       PropertyChecks.requireSuitable(table.info(), set);
     }
     if (replacesColumns(table, changes)) {
-      table.storedColumns().stream()
-          .map(table.plain().schema()::apply)
-          .forEach(
-              stored ->
-                  checked.add(
-                      TableChange.addColumn(
-                          new String[] {stored.name()}, stored.dataType(), stored.nullable())));
+      for (String name : table.storedColumns()) {
+        StructField stored = table.plain().schema().apply(name);
+        checked.add(
+            TableChange.addColumn(new String[] {name}, stored.dataType(), stored.nullable()));
+      }
     }
     return checked;
   }

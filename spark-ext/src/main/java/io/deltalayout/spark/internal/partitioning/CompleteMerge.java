@@ -4,14 +4,13 @@ import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -22,8 +21,10 @@ import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeIntoNotMatchedBySou
 import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeIntoNotMatchedClause;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.commands.MergeIntoCommand;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
@@ -55,25 +56,13 @@ final class CompleteMerge {
     if (target.isEmpty()) {
       return merge;
     }
-    if (target.get().table().decorator().isPresent()) {
-      throw Decorators.wholeTableOnly(target.get().table(), "MERGE");
-    }
+    target.get().table().requireUndecorated("MERGE");
     RequiredFilter.require(target.get().relation(), merge);
     return new CompleteMerge(spark, merge, target.get()).complete();
   }
 
   private LogicalPlan complete() {
-    Optional<StructType> schema =
-        Scala.optional(merge.migratedSchema())
-            .map(
-                evolved ->
-                    Arrays.stream(evolved.fields()).filter(field -> !isOurs(field.name())).toList())
-            .map(
-                visible ->
-                    new StructType(
-                        HiddenColumns.<StructField>withStored(
-                                target.table(), visible, field -> field)
-                            .toArray(StructField[]::new)));
+    Option<StructType> schema = merge.migratedSchema().map(this::withStored);
     return merge.copy(
         merge.source(),
         target.plan(),
@@ -83,9 +72,15 @@ final class CompleteMerge {
         clauses(merge.matchedClauses(), DeltaMergeIntoMatchedClause.class),
         clauses(merge.notMatchedClauses(), DeltaMergeIntoNotMatchedClause.class),
         clauses(merge.notMatchedBySourceClauses(), DeltaMergeIntoNotMatchedBySourceClause.class),
-        Scala.option(schema),
+        schema,
         merge.trackHighWaterMarks(),
         merge.schemaEvolutionEnabled());
+  }
+
+  private StructType withStored(StructType evolved) {
+    List<StructField> visible = List.of(StoredColumns.without(evolved, this::isOurs).fields());
+    return DataTypes.createStructType(
+        HiddenColumns.<StructField>withStored(target.table(), visible, field -> field));
   }
 
   private boolean isOurs(String column) {
@@ -95,8 +90,7 @@ final class CompleteMerge {
   }
 
   private <C extends DeltaMergeIntoClause> Seq<C> clauses(Seq<C> clauses, Class<C> type) {
-    return Scala.seq(
-        Scala.<C>list(clauses).stream().map(clause -> type.cast(clause(clause))).toList());
+    return Scala.seq(Scala.stream(clauses).map(clause -> type.cast(clause(clause))).toList());
   }
 
   private Expression clause(DeltaMergeIntoClause clause) {
@@ -110,16 +104,14 @@ final class CompleteMerge {
         storedValues(actions, clause instanceof DeltaMergeIntoNotMatchedClause);
     List<DeltaMergeAction> visible =
         actions.stream().filter(action -> !isOurs(name(action))).toList();
-    DeltaMergeAction like = visible.get(0);
+    Function<String, DeltaMergeAction> assign =
+        name ->
+            DeltaShim.assignment(
+                visible.get(0),
+                Scala.seqOf(name),
+                values.get(target.table().storedColumns().indexOf(name)));
     List<DeltaMergeAction> all =
-        HiddenColumns.withStored(
-            target.table(),
-            visible,
-            field ->
-                DeltaShim.assignment(
-                    like,
-                    Scala.seq(List.of(field.name())),
-                    values.get(target.table().storedColumns().indexOf(field.name()))));
+        HiddenColumns.withStored(target.table(), visible, field -> assign.apply(field.name()));
     return rewritten.makeCopy(
         new Object[] {((DeltaMergeIntoClause) rewritten).condition(), Scala.seq(all)});
   }
@@ -136,14 +128,13 @@ final class CompleteMerge {
     if (value.isPresent()) {
       return stamp.supplied(name(assigned.orElseThrow()), value.get());
     }
-    Optional<String> timeColumn = stamp.decidingColumn();
-    if (timeColumn.isPresent()) {
-      return stamp.holding(
-          actions.stream()
-              .filter(action -> name(action).equalsIgnoreCase(timeColumn.get()))
-              .findFirst()
-              .orElseThrow()
-              .expr());
+    for (DeltaMergeAction action : actions) {
+      if (stamp.decidingColumn().filter(name(action)::equalsIgnoreCase).isPresent()) {
+        return stamp.holding(action.expr());
+      }
+    }
+    if (stamp.decidingColumn().isPresent()) {
+      throw new IllegalStateException("Delta left the time column out of a clause.");
     }
     if (!inserts) {
       return target.table().storedColumns().stream().<Expression>map(target::column).toList();

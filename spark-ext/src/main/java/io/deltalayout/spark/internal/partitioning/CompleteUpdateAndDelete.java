@@ -4,6 +4,7 @@ import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.UtcDates;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -37,15 +38,14 @@ public final class CompleteUpdateAndDelete extends Rule<LogicalPlan> {
 
   private LogicalPlan complete(LogicalPlan node) {
     if (node instanceof DeltaDelete delete && delete.resolved()) {
-      return DmlTarget.of(delete.child())
-          .<LogicalPlan>map(
-              target -> new DeltaDelete(target.plan(), target.where(delete.condition())))
-          .orElse(node);
+      Optional<DmlTarget> target = DmlTarget.of(delete.child());
+      return target.isEmpty()
+          ? node
+          : new DeltaDelete(target.get().plan(), target.get().where(delete.condition()));
     }
-    if (node instanceof DeltaUpdateTable update && update.resolved()) {
-      return DmlTarget.of(update.child()).map(target -> update(update, target)).orElse(node);
-    }
-    return node;
+    return node instanceof DeltaUpdateTable update && update.resolved()
+        ? DmlTarget.of(update.child()).map(target -> update(update, target)).orElse(node)
+        : node;
   }
 
   private LogicalPlan update(DeltaUpdateTable update, DmlTarget target) {
@@ -79,14 +79,12 @@ public final class CompleteUpdateAndDelete extends Rule<LogicalPlan> {
       RowStamp stamp, DmlTarget target, List<Expression> columns, List<Expression> values) {
     Function<String, Integer> position =
         name -> columns.stream().map(target.column(name)::semanticEquals).toList().indexOf(true);
+    ZoneId zone = Snapshots.sessionZone(spark);
     Function<StructField, Expression> updated =
         field ->
             position.apply(field.name()) < 0
                 ? target.column(field.name())
-                : Exprs.cast(
-                    values.get(position.apply(field.name())),
-                    field.dataType(),
-                    Snapshots.sessionZone(spark));
+                : Exprs.cast(values.get(position.apply(field.name())), field.dataType(), zone);
     Optional<Expression> date = stamp.generated(target.table().schema(), updated);
     if (date.isPresent() && position.apply(stamp.decidingColumn().orElseThrow()) < 0) {
       columns.add(target.column(stamp.decidingColumn().orElseThrow()));

@@ -2,6 +2,7 @@ package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.catalyst.WriteShim;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.DeltaShim;
@@ -11,12 +12,12 @@ import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.spark.internal.delta.TimeTransforms;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TimePartitioning;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
@@ -42,7 +43,6 @@ import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /**
@@ -74,16 +74,15 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
       }
     }
     List<Transform> given = Scala.list(create.partitioning());
+    String table = name.identifier().name();
     Map<String, String> options = writeOptions(plan);
     WriteOptions.refuseIgnoredByNewTable(
-        name.identifier().name(),
-        plan instanceof V2CreateTableAsSelectPlan ? allOptions(plan) : options);
+        table, plan instanceof V2CreateTableAsSelectPlan ? allOptions(plan) : options);
     List<Transform> items =
-        fromOption(name.identifier().name(), plan, given)
+        fromOption(table, plan, given)
             .orElseGet(() -> declaresPartitionDate(plan, create) ? given : spelledOut(given));
-    items.forEach(item -> refuseBigQuerys(name.identifier().name(), item));
-    Optional<TimePartitioning> time =
-        items.stream().flatMap(item -> TimeTransforms.fromSpark(item).stream()).findFirst();
+    items.forEach(item -> refuseBigQuerys(table, item));
+    Optional<TimePartitioning> time = TimeTransforms.among(items);
     if (time.isEmpty() || given.stream().anyMatch(TimeTransforms::isCarrier)) {
       return plan;
     }
@@ -91,61 +90,52 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
         plan instanceof V2CreateTableAsSelectPlan
             ? TimeTransforms::stampedCarrier
             : TimeTransforms::carrier;
-    LogicalPlan carried =
-        (LogicalPlan)
-            create.withPartitioning(
-                Scala.seq(
-                    items.stream()
-                        .map(item -> TimeTransforms.fromSpark(item).map(carrier).orElse(item))
-                        .toList()));
+    List<Transform> passing =
+        items.stream()
+            .map(item -> TimeTransforms.fromSpark(item).map(carrier).orElse(item))
+            .toList();
+    LogicalPlan carried = (LogicalPlan) create.withPartitioning(Scala.seq(passing));
     if (!(plan instanceof V2CreateTableAsSelectPlan asSelect)) {
       return carried;
     }
-    return carried.withNewChildren(
-        Scala.seq(
-            List.of(
-                name,
-                stamped(spark, name.identifier().name(), time.get(), asSelect.query(), options))));
+    LogicalPlan rows = stamped(spark, table, time.get(), asSelect.query(), options);
+    return carried.withNewChildren(Scala.seqOf(name, rows));
   }
 
   /** The time partitioning that the option {@code partitionBy} asks for. */
   private Optional<List<Transform>> fromOption(
       String table, LogicalPlan plan, List<Transform> given) {
-    String partitionBy =
-        new CaseInsensitiveStringMap(allOptions(plan)).get(NewPathTable.PARTITION_BY);
+    String partitionBy = Settings.option(allOptions(plan), NewPathTable.PARTITION_BY);
     if (partitionBy == null
         || !NewPathTable.namesTime(partitionBy)
         || given.stream().anyMatch(TimeTransforms::isCarrier)) {
       return Optional.empty();
     }
     if (!given.isEmpty()) {
-      throw new LayoutException(
-          "Cannot create %s with both partition columns and the option partitionBy. Give one of the two."
-              .formatted(table));
+      throw LayoutException.of(
+          "Cannot create %s with both partition columns and the option partitionBy. Give one of the two.",
+          table);
     }
     return Optional.of(NewPathTable.parse(spark, partitionBy));
   }
 
   private static void refuseBigQuerys(String table, Transform item) {
     if (item.name().matches("(?i)date|(date|datetime|timestamp)_trunc")) {
-      throw new LayoutException(
-          "Cannot partition %s by %s. Use hours, days, months or years of the column, as in PARTITIONED BY (days(ts))."
-              .formatted(table, item.describe()));
+      throw LayoutException.of(
+          "Cannot partition %s by %s. Use hours, days, months or years of the column, as in PARTITIONED BY (days(ts)).",
+          table, item.describe());
     }
   }
 
   /** With {@code _PARTITIONDATE} as the transform that it stands for. */
   static List<Transform> spelledOut(List<Transform> items) {
-    return items.stream()
-        .map(
-            item ->
-                item.name().equals("identity")
-                        && TimeTransforms.column(item)
-                            .filter(TimePartitioning.PARTITION_DATE::equalsIgnoreCase)
-                            .isPresent()
-                    ? TimeTransforms.carrier(TimePartitioning.byIngestion(PartitionUnit.DAYS))
-                    : item)
-        .toList();
+    Transform byDay = TimeTransforms.carrier(TimePartitioning.byIngestion(PartitionUnit.DAYS));
+    Predicate<Transform> isDate =
+        item ->
+            TimeTransforms.plainColumn(item)
+                .filter(TimePartitioning.PARTITION_DATE::equalsIgnoreCase)
+                .isPresent();
+    return items.stream().map(item -> isDate.test(item) ? byDay : item).toList();
   }
 
   /** A column list declares its columns, and so does a DataFrame. A SELECT only supplies values. */
@@ -165,15 +155,11 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
       TimePartitioning time,
       LogicalPlan query,
       Map<String, String> options) {
-    String timeFrom = new CaseInsensitiveStringMap(options).get(WrittenRows.TIME_FROM);
+    String timeFrom = Settings.option(options, WrittenRows.TIME_FROM);
     StructType visible =
-        new StructType(
-            Arrays.stream(query.schema().fields())
-                .filter(
-                    field ->
-                        !PseudoColumns.isPseudo(field.name())
-                            && !field.name().equalsIgnoreCase(timeFrom))
-                .toArray(StructField[]::new));
+        StoredColumns.without(
+            query.schema(),
+            name -> PseudoColumns.isPseudo(name) || name.equalsIgnoreCase(timeFrom));
     List<StructField> stored = StoredColumns.fields(table, time, visible);
 
     RowStamp stamp = new RowStamp(spark, table, time.alone(), Optional.empty(), Optional.empty());
@@ -183,18 +169,16 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
   /** To Delta, {@code saveAsTable} in overwrite mode replaces the rows and keeps the definition. */
   private Optional<LogicalPlan> overwrite(
       ReplaceTableAsSelect replace, TableCatalog catalog, Identifier name) {
-    Table existing =
-        Scala.optional(CatalogV2Util.loadTable(catalog, name, Option.empty(), Option.empty()))
-            .orElse(null);
-    if (!(existing instanceof LayoutTable named)) {
-      return Optional.empty();
-    }
-    LayoutTable table = Decorators.withOption(named, writeOptions(replace));
-    if (new WriteOptions(spark, table, writeOptions(replace)).replacesSchema()
-        || !WriteOptions.target(named, writeOptions(replace)).isTimedOrDecorated()) {
+    Option<Table> existing = CatalogV2Util.loadTable(catalog, name, Option.empty(), Option.empty());
+    if (existing.isEmpty() || !(existing.get() instanceof LayoutTable named)) {
       return Optional.empty();
     }
     Map<String, String> options = writeOptions(replace);
+    LayoutTable table = Decorators.withOption(named, options);
+    if (new WriteOptions(spark, table, options).replacesSchema()
+        || !WriteOptions.target(named, options).isTimedOrDecorated()) {
+      return Optional.empty();
+    }
     if (WriteOptions.replacesByKey(options)) {
       // Delta honours these options by name only in its data source.
       options.put("path", table.path().toString());
@@ -239,11 +223,9 @@ public final class CreateTimePartitioned extends Rule<LogicalPlan> {
   }
 
   private boolean isDelta(LogicalPlan plan) {
+    String usual = spark.sessionState().conf().defaultDataSourceName();
     return spec(plan)
-        .map(
-            spec ->
-                Scala.optional(spec.provider())
-                    .orElse(spark.sessionState().conf().defaultDataSourceName()))
+        .map(spec -> Scala.optional(spec.provider()).orElse(usual))
         .filter(DeltaSourceUtils::isDeltaDataSourceName)
         .isPresent();
   }

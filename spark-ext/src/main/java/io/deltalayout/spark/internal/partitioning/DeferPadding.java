@@ -6,6 +6,7 @@ import io.deltalayout.spark.internal.catalyst.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -29,19 +30,17 @@ public final class DeferPadding extends Rule<LogicalPlan> {
     if (!plan.exists(LayoutRelation.class::isInstance)) {
       return plan;
     }
-    return plan.resolveOperatorsUpWithNewOutput(
-        Scala.total(
-            node ->
-                node instanceof Project project
-                        && project.child() instanceof LayoutRelation relation
-                        && onlyPads(project, relation)
-                    ? withoutPadding(project, relation)
-                    : new Tuple2<>(node, Scala.emptySeq())));
+    return plan.resolveOperatorsUpWithNewOutput(Scala.total(DeferPadding::withoutPadding));
   }
 
   /** The relation as it was, ids and all, and what the plan above must call its columns again. */
   private static Tuple2<LogicalPlan, Seq<Tuple2<Attribute, Attribute>>> withoutPadding(
-      Project project, LayoutRelation relation) {
+      LogicalPlan node) {
+    if (!(node instanceof Project project
+        && project.child() instanceof LayoutRelation relation
+        && onlyPads(project, relation))) {
+      return new Tuple2<>(node, Scala.emptySeq());
+    }
     List<AttributeReference> columns = new ArrayList<>();
     List<Tuple2<Attribute, Attribute>> renamed = new ArrayList<>();
     for (AttributeReference stored : relation.columns()) {
@@ -55,24 +54,22 @@ public final class DeferPadding extends Rule<LogicalPlan> {
   private static boolean onlyPads(Project project, LayoutRelation relation) {
     List<AttributeReference> stored = relation.columns();
     List<NamedExpression> selected = Scala.list(project.projectList());
+    IntPredicate isAsStored =
+        i ->
+            selected.get(i) instanceof Alias alias
+                ? pads(alias, stored.get(i))
+                : selected.get(i).equals(stored.get(i));
     return selected.size() == stored.size()
         && selected.stream().anyMatch(Alias.class::isInstance)
-        && IntStream.range(0, stored.size())
-            .allMatch(
-                i ->
-                    selected.get(i) instanceof Alias alias
-                        ? pads(alias, stored.get(i))
-                        : selected.get(i).equals(stored.get(i)));
+        && IntStream.range(0, stored.size()).allMatch(isAsStored);
   }
 
   private static boolean pads(Alias alias, AttributeReference column) {
     return alias.resolved()
         && alias.name().equals(column.name())
         && !(alias.child() instanceof Attribute)
-        && alias
-            .child()
-            .semanticEquals(
-                CharVarcharUtils.addPaddingForScan(column.withMetadata(alias.metadata())));
+        && CharVarcharUtils.addPaddingForScan(column.withMetadata(alias.metadata()))
+            .semanticEquals(alias.child());
   }
 
   /** A scan that gives these columns as a SELECT sees them. */
@@ -81,7 +78,7 @@ public final class DeferPadding extends Rule<LogicalPlan> {
     List<AttributeReference> stored = new ArrayList<>();
     List<NamedExpression> selected = new ArrayList<>();
     for (AttributeReference column : columns) {
-      boolean isPadded = !Padding.asSelected(column).equals(column);
+      boolean isPadded = Padding.changes(column);
       AttributeReference raw = isPadded ? column.newInstance() : column;
       stored.add(isPadded ? CharVarcharUtils.cleanAttrMetadata(raw) : raw);
       selected.add(

@@ -3,14 +3,15 @@ package io.deltalayout.spark.internal.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Padding;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.LayoutTable;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -35,24 +36,22 @@ record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
     }
     LogicalRelation stored = relation.stored();
     List<AttributeReference> added =
-        Scala.<AttributeReference>list(stored.output()).stream()
+        Scala.stream(stored.output())
             .filter(column -> !relation.outputSet().contains(column))
             .toList();
     Set<ExprId> hidden = Exprs.ids(relation.hidden().all());
-    LogicalPlan plan =
-        Trees.replace(
-            target,
-            node -> {
-              if (node instanceof Project view) {
-                List<NamedExpression> columns = new ArrayList<>(Scala.list(view.projectList()));
-                columns.removeIf(
-                    column -> !Collections.disjoint(Exprs.references((Expression) column), hidden));
-                columns.addAll(added);
-                return new Project(Scala.seq(columns), view.child());
-              }
-              return node instanceof LayoutRelation ? stored : node;
-            });
-    return Optional.of(new DmlTarget(relation, plan));
+    UnaryOperator<LogicalPlan> asStock =
+        node -> {
+          if (!(node instanceof Project view)) {
+            return node instanceof LayoutRelation ? stored : node;
+          }
+          List<NamedExpression> columns = Scala.list(view.projectList());
+          columns.removeIf(
+              each -> !Collections.disjoint(Exprs.references((Expression) each), hidden));
+          columns.addAll(added);
+          return new Project(Scala.seq(columns), view.child());
+        };
+    return Optional.of(new DmlTarget(relation, Trees.replace(target, asStock)));
   }
 
   LayoutTable table() {
@@ -60,7 +59,7 @@ record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
   }
 
   Attribute column(String name) {
-    return Exprs.named(Scala.<Attribute>list(plan.output()), name).orElseThrow();
+    return Exprs.named(Plans.output(plan), name).orElseThrow();
   }
 
   /** A resolved expression of the statement, in terms of {@link #plan}. */
@@ -69,8 +68,8 @@ record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
     Set<ExprId> hidden = Exprs.ids(relation.hidden().all());
     // Delta would take a condition on a column that the target lacks as true for every row.
     if (!Collections.disjoint(Exprs.references(stored), hidden)) {
-      throw new LayoutException(
-          "UPDATE, DELETE and MERGE on %s cannot use _metadata.".formatted(table().name()));
+      throw LayoutException.of(
+          "UPDATE, DELETE and MERGE on %s cannot use _metadata.", table().name());
     }
     return stored;
   }
@@ -81,11 +80,7 @@ record DmlTarget(LayoutRelation relation, LogicalPlan plan) {
     RequiredFilter.require(relation, condition);
     // Delta pads the constant that a CHAR is compared with, and not the column.
     Expression stored = Padding.asSelected(rewrite(condition));
-    return Option.apply(
-        relation
-            .hidden()
-            .decoratorFilter(Scala.list(plan.output()))
-            .map(filter -> Exprs.and(stored, filter))
-            .orElse(stored));
+    Optional<Expression> decorator = relation.hidden().decoratorFilter(Plans.output(plan));
+    return Option.apply(decorator.map(filter -> Exprs.and(stored, filter)).orElse(stored));
   }
 }

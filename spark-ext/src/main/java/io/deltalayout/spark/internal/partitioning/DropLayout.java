@@ -18,20 +18,15 @@ public final class DropLayout {
 
   public static void run(TableRef table) {
     table.requireUndecorated("DROP LAYOUT");
-    LayoutTransaction transaction = table.startTransaction();
-    Map<String, String> properties = Scala.javaMap(transaction.metadata().configuration());
+    LayoutTransaction txn = table.startTransaction();
+    Map<String, String> properties = Snapshots.properties(txn.metadata());
     List<String> keys = properties.keySet().stream().filter(LayoutProperty::isLayoutKey).toList();
     if (!keys.isEmpty()) {
       keys.forEach(properties::remove);
-      transaction.updateMetadata(
-          Snapshots.with(transaction.metadata(), transaction.metadata().schema(), properties),
-          false);
-      Committer.change(
-          table,
-          transaction,
-          List.of(),
-          List.of(),
-          new DeltaOperations.UnsetTableProperties(Scala.seq(keys), true));
+      txn.updateMetadata(
+          Snapshots.with(txn.metadata(), txn.metadata().schema(), properties), false);
+      var entry = new DeltaOperations.UnsetTableProperties(Scala.seq(keys), true);
+      Committer.change(table, txn, List.of(), List.of(), entry);
     }
   }
 }

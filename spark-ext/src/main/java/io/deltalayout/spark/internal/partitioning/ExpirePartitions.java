@@ -12,9 +12,12 @@ import io.deltalayout.table.DataFile;
 import io.deltalayout.table.Expiry;
 import io.deltalayout.table.PartitionSummary;
 import io.deltalayout.table.TableState;
+import io.deltalayout.table.TimePartition;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.Snapshot;
@@ -29,24 +32,20 @@ public final class ExpirePartitions {
    * Returns what it removed. A table with no expiration, or with nothing expired, gets no commit.
    */
   public static List<PartitionSummary> run(TableRef table, Clock clock) {
-    LayoutTransaction transaction = table.startTransaction();
-    TableState info = table.describe(transaction.snapshot());
+    LayoutTransaction txn = table.startTransaction();
+    TableState info = table.describe(txn.snapshot());
     List<Expression> expired = condition(table, info, clock);
-    List<LiveFile> files = files(table, transaction.snapshot(), expired);
+    List<LiveFile> files = files(table, txn.snapshot(), expired);
     if (!files.isEmpty()) {
       // Files that another writer adds meanwhile stay, and go at the next expiry.
       List<DataFile> removed = LiveFile.files(files);
       // Delta takes zero rows as unknown.
-      transaction.showMetrics(
-          Map.of(
-              "numRemovedFiles",
-              (long) files.size(),
-              "numRemovedBytes",
-              DataFile.bytes(removed),
-              "numDeletedRows",
-              DataFile.liveRows(removed).orElse(0)));
+      Map<String, Long> metrics = new HashMap<>(Map.of("numRemovedFiles", (long) files.size()));
+      metrics.put("numDeletedRows", DataFile.liveRows(removed).orElse(0));
+      metrics.put("numRemovedBytes", DataFile.bytes(removed));
+      txn.showMetrics(metrics);
       Committer.change(
-          table, transaction, List.of(), files, new DeltaOperations.Delete(Scala.seq(expired)));
+          table, txn, List.of(), files, new DeltaOperations.Delete(Scala.seq(expired)));
     }
     return summaries(info, files);
   }
@@ -55,12 +54,11 @@ public final class ExpirePartitions {
   public static List<PartitionSummary> runOnRequest(TableRef table, boolean planOnly) {
     TableState info = table.describe(table.snapshot());
     if (Expiry.of(info).isEmpty()) {
-      throw new LayoutException(
-          "Cannot expire partitions of %s: %s."
-              .formatted(
-                  info.name(),
-                  Expiry.obstacle(info)
-                      .orElse("set layout.partitionExpiration first, to '90 days' for example")));
+      throw LayoutException.of(
+          "Cannot expire partitions of %s: %s.",
+          info.name(),
+          Expiry.obstacle(info)
+              .orElse("set layout.partitionExpiration first, to '90 days' for example"));
     }
     return planOnly ? plan(table, Clock.systemUTC()) : run(table, Clock.systemUTC());
   }
@@ -74,11 +72,10 @@ public final class ExpirePartitions {
 
   private static List<Expression> condition(TableRef table, TableState info, Clock clock) {
     table.requireUndecorated("EXPIRE PARTITIONS");
-    return Expiry.of(info).stream()
-        .map(
-            expiry ->
-                PartitionFilters.before(expiry.oldestKept(clock.instant()), info.partitioning()))
-        .toList();
+    Optional<TimePartition> kept =
+        Expiry.of(info).map(expiry -> expiry.oldestKept(clock.instant()));
+    return kept.map(time -> List.of(PartitionFilters.before(time, info.partitioning())))
+        .orElse(List.of());
   }
 
   private static List<LiveFile> files(TableRef table, Snapshot snapshot, List<Expression> expired) {

@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -57,13 +56,10 @@ record HiddenColumns(
   }
 
   /** The table's columns as stock Delta has them, keeping the ids of those in {@code output}. */
-  List<AttributeReference> storedOutput(List<? extends Attribute> output) {
+  List<AttributeReference> storedOutput(List<AttributeReference> output) {
     Set<ExprId> hidden = Exprs.ids(all());
-    List<AttributeReference> columns =
-        output.stream()
-            .filter(column -> !hidden.contains(column.exprId()))
-            .map(AttributeReference.class::cast)
-            .collect(Collectors.toCollection(ArrayList::new));
+    List<AttributeReference> columns = new ArrayList<>(output);
+    columns.removeIf(column -> hidden.contains(column.exprId()));
     return withStored(table, columns, Exprs::attribute);
   }
 

@@ -35,24 +35,17 @@ public final class LayoutRelation extends RelationShim {
 
   /** The relation that stock Delta would have made. */
   LogicalRelation stored() {
-    return scan(
-        hidden.storedOutput(columns()).stream()
-            .map(
-                column ->
-                    Padding.asSelected(column).equals(column)
-                        ? column
-                        : CharVarcharUtils.cleanAttrMetadata(column))
-            .toList());
+    List<AttributeReference> stored = hidden.storedOutput(columns());
+    stored.replaceAll(
+        each -> Padding.changes(each) ? CharVarcharUtils.cleanAttrMetadata(each) : each);
+    return scan(stored);
   }
 
   /** A relation that is ready to run. */
   LogicalRelation scan(List<AttributeReference> output) {
     LogicalRelation scan = plain(output);
     scan.copyTagsFrom(this);
-    hidden
-        .table()
-        .time()
-        .ifPresent(time -> scan.setTagValue(RefuseOldPartitioning.PLANNED_FOR, time));
+    hidden.table().time().ifPresent(by -> scan.setTagValue(RefuseOldPartitioning.PLANNED_FOR, by));
     return scan;
   }
 

@@ -4,6 +4,7 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.NodeShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.SparkShim;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
@@ -24,13 +25,31 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.delta.sources.DeltaSQLConf;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /**
  * Lets a MERGE in SQL name the pseudo columns. Delta resolves a MERGE against its target's output
  * alone, so they join that output, and {@link CompleteMerge} takes them out again.
  */
-public final class NameInMerge extends MergeRule {
+public final class NameInMerge extends Rule<LogicalPlan> {
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return plan.resolveOperatorsDown(Scala.total(NameInMerge::rewrite));
+  }
+
+  static boolean evolves(MergeIntoTable merge) {
+    return SparkShim.asksForEvolution(merge)
+        || (Boolean) SQLConf.get().getConf(DeltaSQLConf.DELTA_SCHEMA_AUTO_MIGRATE());
+  }
+
+  private static LogicalPlan rewrite(LogicalPlan node) {
+    return node instanceof MergeIntoTable merge && merge.childrenResolved()
+        ? ofTarget(NameInMergeSource.rewrite(merge))
+        : node;
+  }
 
   /**
    * Wraps what the user assigned, to tell it from what Delta fills in, and to undo Delta's cast.
@@ -44,8 +63,7 @@ public final class NameInMerge extends MergeRule {
         .map(marker -> marker.children().head());
   }
 
-  @Override
-  LogicalPlan rewrite(MergeIntoTable merge) {
+  private static LogicalPlan ofTarget(MergeIntoTable merge) {
     if (!(EliminateSubqueryAliases.apply(merge.targetTable()) instanceof LayoutRelation relation)
         || relation.hidden().pseudo().isEmpty()
         || !involvesPseudoColumns(merge)) {
@@ -67,15 +85,11 @@ public final class NameInMerge extends MergeRule {
           }
           return action instanceof InsertAction insert ? insert(insert, relation) : action;
         };
+    LayoutRelation showing = relation.showing(relation.hidden().pseudo());
     LogicalPlan target =
-        Trees.replace(
-            merge.targetTable(),
-            node ->
-                node instanceof LayoutRelation
-                    ? relation.showing(relation.hidden().pseudo())
-                    : node);
+        Trees.replace(merge.targetTable(), node -> node instanceof LayoutRelation ? showing : node);
     return Trees.mapExpressions(
-        merge.withNewChildren(Scala.seq(List.of(target, merge.sourceTable()))),
+        merge.withNewChildren(Scala.seqOf(target, merge.sourceTable())),
         part -> part instanceof MergeAction action ? rewrite.apply(action) : part);
   }
 
@@ -115,18 +129,16 @@ public final class NameInMerge extends MergeRule {
 
   private static List<Assignment> fromSource(LayoutRelation target, LogicalPlan source) {
     List<Attribute> columns = Scala.list(source.output());
-    return target.columns().stream()
-        .map(
-            column ->
-                new Assignment(
-                    UnresolvedAttribute.quoted(column.name()),
-                    Exprs.named(columns, column.name())
-                        .orElseThrow(
-                            () ->
-                                new LayoutException(
-                                    "Cannot MERGE into %s with *: the source has no column %s."
-                                        .formatted(
-                                            target.hidden().table().name(), column.name())))))
-        .toList();
+    List<Assignment> assignments = new ArrayList<>();
+    for (String name : target.columns().stream().map(Attribute::name).toList()) {
+      Optional<Attribute> value = Exprs.named(columns, name);
+      if (value.isEmpty()) {
+        throw LayoutException.of(
+            "Cannot MERGE into %s with *: the source has no column %s.",
+            target.hidden().table().name(), name);
+      }
+      assignments.add(new Assignment(UnresolvedAttribute.quoted(name), value.get()));
+    }
+    return assignments;
   }
 }

@@ -5,6 +5,7 @@ import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -33,16 +34,13 @@ public final class NameInMergeConditions extends Rule<LogicalPlan> {
       return plan;
     }
     Set<ExprId> pseudo = Exprs.ids(relation.hidden().pseudo());
+    Function<Attribute, Expression> asOuter =
+        column -> pseudo.contains(column.exprId()) ? new OuterReference(column) : column;
     return Trees.mapExpressions(
         plan,
         root ->
             root.dataType().equals(DataTypes.BooleanType)
-                ? Exprs.replace(
-                    root,
-                    node ->
-                        node instanceof Attribute column && pseudo.contains(column.exprId())
-                            ? new OuterReference(column)
-                            : node)
+                ? Exprs.replaceColumns(root, asOuter)
                 : root);
   }
 
@@ -52,23 +50,17 @@ public final class NameInMergeConditions extends Rule<LogicalPlan> {
             .flatMap(relation -> relation.hidden().pseudo().stream())
             .map(Attribute::exprId)
             .collect(Collectors.toSet());
-    return (MergeIntoCommand)
-        Trees.mapExpressions(
-            merge,
-            root ->
-                Exprs.replace(
-                    root,
-                    node -> {
-                      if (!(node instanceof OuterReference outer)
-                          || !PseudoColumns.isPseudo(outer.name())) {
-                        return node;
-                      }
-                      if (!ofTarget.contains(outer.exprId())) {
-                        throw new LayoutException(
-                            "This MERGE cannot name %s of its source. Select the column in the source first."
-                                .formatted(outer.name()));
-                      }
-                      return (Expression) outer.e();
-                    }));
+    return (MergeIntoCommand) Trees.replaceExpressions(merge, node -> restore(node, ofTarget));
+  }
+
+  private static Expression restore(Expression node, Set<ExprId> ofTarget) {
+    if (!(node instanceof OuterReference outer) || !PseudoColumns.isPseudo(outer.name())) {
+      return node;
+    } else if (!ofTarget.contains(outer.exprId())) {
+      throw LayoutException.of(
+          "This MERGE cannot name %s of its source. Select the column in the source first.",
+          outer.name());
+    }
+    return (Expression) outer.e();
   }
 }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -25,36 +26,31 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 
 /** Lets a MERGE in SQL name the pseudo columns of its source, whatever its target is. */
-public final class NameInMergeSource extends MergeRule {
+final class NameInMergeSource {
+  private NameInMergeSource() {}
 
   /** They join the source's output under other names, so that {@code *} still passes them by. */
-  @Override
-  LogicalPlan rewrite(MergeIntoTable merge) {
+  static MergeIntoTable rewrite(MergeIntoTable merge) {
     LogicalPlan source = merge.sourceTable();
     // With schema evolution, a star would add those names to the target.
     boolean hasStar =
         merge
             .expressions()
-            .exists(
-                action -> action instanceof UpdateStarAction || action instanceof InsertStarAction);
-    if (hasStar && evolves(merge)) {
+            .exists(it -> it instanceof UpdateStarAction || it instanceof InsertStarAction);
+    if (hasStar && NameInMerge.evolves(merge)) {
       return merge;
     }
     Map<ExprId, NamedExpression> shown = new LinkedHashMap<>();
+    Function<Attribute, NamedExpression> alias =
+        column ->
+            shown.computeIfAbsent(
+                column.exprId(), id -> Exprs.alias(column, "source" + column.name()));
     UnaryOperator<Expression> show =
-        value ->
-            Exprs.replace(
-                value,
-                part ->
-                    hiddenInSource(part, merge)
-                        .<Expression>map(
-                            column ->
-                                shown
-                                    .computeIfAbsent(
-                                        column.exprId(),
-                                        id -> Exprs.alias(column, "source" + column.name()))
-                                    .toAttribute())
-                        .orElse(part));
+        part ->
+            hiddenInSource(part, merge)
+                .map(alias)
+                .<Expression>map(NamedExpression::toAttribute)
+                .orElse(part);
     LogicalPlan rewritten = Trees.mapExpressions(merge, root -> outsideKeys(root, show));
     if (shown.isEmpty()) {
       return merge;
@@ -63,26 +59,26 @@ public final class NameInMergeSource extends MergeRule {
     columns.addAll(shown.values());
     LogicalPlan showing =
         Plans.analyze(SparkSession.active(), new Project(Scala.seq(columns), source));
-    return rewritten.withNewChildren(Scala.seq(List.of(merge.targetTable(), showing)));
+    return (MergeIntoTable) rewritten.withNewChildren(Scala.seqOf(merge.targetTable(), showing));
   }
 
   /** An assignment's key is always the target's. */
   private static Expression outsideKeys(Expression node, UnaryOperator<Expression> change) {
     if (node instanceof Assignment assignment) {
-      return new Assignment(assignment.key(), change.apply(assignment.value()));
+      return new Assignment(assignment.key(), Exprs.replace(assignment.value(), change));
     }
     return node instanceof MergeAction
         ? node.mapChildren(child -> outsideKeys(child, change))
-        : change.apply(node);
+        : Exprs.replace(node, change);
   }
 
-  private Optional<Attribute> hiddenInSource(Expression part, MergeIntoTable merge) {
+  private static Optional<Attribute> hiddenInSource(Expression part, MergeIntoTable merge) {
     if (!(part instanceof UnresolvedAttribute name)
         || !PseudoColumns.isPseudo(name.nameParts().last())
-        || merge.targetTable().resolve(name.nameParts(), conf().resolver()).isDefined()) {
+        || merge.targetTable().resolve(name.nameParts(), merge.conf().resolver()).isDefined()) {
       return Optional.empty();
     }
-    return Scala.optional(merge.sourceTable().resolve(name.nameParts(), conf().resolver()))
+    return Scala.optional(merge.sourceTable().resolve(name.nameParts(), merge.conf().resolver()))
         .map(NamedExpression::toAttribute)
         .filter(column -> !merge.sourceTable().outputSet().contains(column));
   }

@@ -1,7 +1,9 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.TableRef;
@@ -12,13 +14,12 @@ import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.functions;
@@ -32,33 +33,24 @@ public final class NewPathTable {
   /** Creates or replaces the table from {@code rows}, in one commit. */
   public static void write(
       Dataset<Row> rows, String path, Map<String, String> options, boolean replace) {
-    Map<String, String> rest = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    rest.putAll(options);
+    Map<String, String> rest = Settings.ignoringCase(options);
+    String partitionBy = Objects.requireNonNull(rest.remove(PARTITION_BY));
     List<Column> items =
-        items(rows.sparkSession(), Objects.requireNonNull(rest.remove(PARTITION_BY)));
+        parse(rows.sparkSession(), partitionBy).stream().map(NewPathTable::column).toList();
     rest.remove("path");
     String location = TableRef.qualified(rows.sparkSession(), path);
     CreateTableWriter<Row> writer =
-        rows.writeTo("delta." + SqlText.identifier(location))
+        rows.writeTo(SqlText.ofPath(location))
             .using("delta")
             .partitionedBy(items.get(0), Scala.seq(items.subList(1, items.size())));
-    rest.forEach(
-        (key, value) -> {
-          if (LayoutProperty.isLayoutKey(key)) {
-            writer.tableProperty(key, value);
-          } else {
-            writer.option(key, value);
-          }
-        });
-    Scala.unchecked(
-        () -> {
-          if (replace) {
-            writer.createOrReplace();
-          } else {
-            writer.create();
-          }
-          return writer;
-        });
+    for (Map.Entry<String, String> option : rest.entrySet()) {
+      if (LayoutProperty.isLayoutKey(option.getKey())) {
+        writer.tableProperty(option.getKey(), option.getValue());
+      } else {
+        writer.option(option.getKey(), option.getValue());
+      }
+    }
+    Scala.run(replace ? writer::createOrReplace : writer::create);
   }
 
   static boolean namesTime(String partitionBy) {
@@ -70,22 +62,15 @@ public final class NewPathTable {
     List<String> existing = table.info().partitioning().sqlItems();
     List<String> given = parse(table.spark(), partitionBy).stream().map(NewPathTable::sql).toList();
     if (!String.join(",", given).equalsIgnoreCase(String.join(",", existing))) {
-      throw new LayoutException(
-          "Cannot write to %s with partitionBy %s: it is partitioned by %s. Leave the option out, or change the table with ALTER TABLE ... PARTITIONED BY."
-              .formatted(table.name(), given, existing));
+      throw LayoutException.of(
+          "Cannot write to %s with partitionBy %s: it is partitioned by %s. Leave the option out, or change the table with ALTER TABLE ... PARTITIONED BY.",
+          table.name(), given, existing);
     }
   }
 
   static List<Transform> parse(SparkSession spark, String partitionBy) {
-    LogicalPlan parsed =
-        Scala.unchecked(
-            () ->
-                spark
-                    .sessionState()
-                    .sqlParser()
-                    .parsePlan(
-                        "CREATE TABLE t USING delta PARTITIONED BY (" + partitionBy + "\n)"));
-    if (!(parsed instanceof V2CreateTablePlan create)) {
+    String sql = "CREATE TABLE t USING delta PARTITIONED BY (" + partitionBy + "\n)";
+    if (!(Plans.parse(spark, sql) instanceof V2CreateTablePlan create)) {
       throw new LayoutException(
           "The option partitionBy must read like days(_PARTITIONTIME), region.");
     }
@@ -98,31 +83,23 @@ public final class NewPathTable {
         .orElseGet(() -> SqlText.identifier(plainColumn(item)));
   }
 
-  private static List<Column> items(SparkSession spark, String partitionBy) {
-    return parse(spark, partitionBy).stream()
-        .map(
-            item ->
-                TimeTransforms.fromSpark(item)
-                    .map(NewPathTable::column)
-                    .orElseGet(() -> functions.col(SqlText.identifier(plainColumn(item)))))
-        .toList();
-  }
-
   private static String plainColumn(Transform item) {
-    return TimeTransforms.column(item)
-        .filter(name -> item.name().equals("identity"))
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "The option partitionBy takes hours, days, months, years and plain columns, not "
-                        + item.describe()
-                        + "."));
+    Optional<String> name = TimeTransforms.plainColumn(item);
+    if (name.isEmpty()) {
+      throw LayoutException.of(
+          "The option partitionBy takes hours, days, months, years and plain columns, not %s.",
+          item.describe());
+    }
+    return name.get();
   }
 
   @SuppressWarnings("deprecation") // Their replacements are not in Spark 3.5.
-  private static Column column(TimePartitioning time) {
-    Column source =
-        functions.col(SqlText.identifier(time.column().orElse(TimePartitioning.PARTITION_TIME)));
+  private static Column column(Transform item) {
+    TimePartitioning time = TimeTransforms.fromSpark(item).orElse(null);
+    if (time == null) {
+      return Plans.named(plainColumn(item));
+    }
+    Column source = Plans.named(time.column().orElse(TimePartitioning.PARTITION_TIME));
     return switch (time.unit()) {
       case HOURS -> functions.hours(source);
       case DAYS -> functions.days(source);

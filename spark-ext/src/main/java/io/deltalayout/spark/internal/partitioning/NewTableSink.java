@@ -1,18 +1,19 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.TimeTransforms;
+import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.delta.sources.DeltaSink;
 import org.apache.spark.sql.execution.streaming.Sink;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,60 +22,36 @@ import org.jspecify.annotations.Nullable;
  * first batch.
  */
 final class NewTableSink implements Sink {
-  private final SparkSession spark;
   private final DeltaSink given;
-  private final LogicalPlan query;
-  private final LogicalPlan rows;
+  private final StructType columns;
+  private final Map<String, String> options;
   private @Nullable Sink delta;
 
-  private NewTableSink(SparkSession spark, DeltaSink given, LogicalPlan query, LogicalPlan rows) {
-    this.spark = spark;
+  NewTableSink(DeltaSink given, StructType columns) {
     this.given = given;
-    this.query = query;
-    this.rows = rows;
+    this.columns = columns;
+    this.options = Scala.javaMap(given.options().options());
   }
 
-  static Optional<NewTableSink> of(SparkSession spark, DeltaSink sink, LogicalPlan query) {
-    Map<String, String> options = Scala.javaMap(sink.options().options());
-    String path = sink.path().toString();
-    return Optional.ofNullable(new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY))
-        .filter(
-            partitionBy ->
-                NewPathTable.namesTime(partitionBy)
-                    && Decorators.ofPath(spark, path, options).initialSnapshot().version() < 0)
-        .flatMap(
-            partitionBy ->
-                NewPathTable.parse(spark, partitionBy).stream()
-                    .flatMap(item -> TimeTransforms.fromSpark(item).stream())
-                    .findFirst())
-        .map(
-            time ->
-                new NewTableSink(
-                    spark,
-                    sink,
-                    query,
-                    CreateTimePartitioned.stamped(spark, path, time, query, options)));
+  /** Empty unless a table is to be created. */
+  Optional<TimePartitioning> asksFor() {
+    return Optional.ofNullable(Settings.option(options, NewPathTable.PARTITION_BY))
+        .filter(items -> NewPathTable.namesTime(items) && table().initialSnapshot().version() < 0)
+        .flatMap(items -> TimeTransforms.among(NewPathTable.parse(table().spark(), items)));
   }
 
-  /** The stream's, with the stored columns. */
-  LogicalPlan rows() {
-    return rows;
+  private LayoutTable table() {
+    return Decorators.ofPath(given.sqlContext().sparkSession(), given.path().toString(), options);
   }
 
   @Override
   public void addBatch(long batchId, Dataset<Row> batch) {
     if (delta == null) {
-      Map<String, String> options = Scala.javaMap(given.options().options());
-      String path = given.path().toString();
-      if (Decorators.ofPath(spark, path, options).initialSnapshot().version() < 0) {
-        NewPathTable.write(
-            spark.createDataFrame(List.<Row>of(), query.schema()), path, options, false);
+      if (asksFor().isPresent()) {
+        Dataset<Row> none = table().spark().createDataFrame(List.<Row>of(), columns);
+        NewPathTable.write(none, given.path().toString(), options, false);
       }
-      delta =
-          TableSink.deltas(
-              WriteOptions.target(Decorators.ofPath(spark, path, options), options),
-              given.outputMode(),
-              options);
+      delta = TableSink.deltas(WriteOptions.target(table(), options), given.outputMode(), options);
     }
     delta.addBatch(batchId, batch);
   }

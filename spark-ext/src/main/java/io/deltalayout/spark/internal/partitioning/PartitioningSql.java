@@ -8,14 +8,17 @@ import io.deltalayout.spark.internal.sql.StatementPlan;
 import io.deltalayout.spark.internal.sql.TableFunction;
 import io.deltalayout.spark.internal.sql.Tokens;
 import io.deltalayout.table.PartitionSummary;
+import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -42,7 +45,7 @@ public final class PartitioningSql {
     extensions.injectResolutionRule(ResolveReads::new);
     extensions.injectResolutionRule(StampTableWrites::new);
     extensions.injectResolutionRule(StampPathWrites::new);
-    extensions.injectResolutionRule(spark -> new NameInMergeSource());
+
     extensions.injectResolutionRule(spark -> new NameInMerge());
     extensions.injectPostHocResolutionRule(spark -> new DeferPadding());
     extensions.injectPostHocResolutionRule(CompleteUpdateAndDelete::new);
@@ -53,17 +56,18 @@ public final class PartitioningSql {
   }
 
   private static Stream<Row> rows(List<PartitionSummary> partitions) {
-    return partitions.stream()
-        .map(
-            p ->
-                TableFunction.row(
-                    p.id(),
-                    p.totalRows(),
-                    p.totalBytes(),
-                    p.totalFiles(),
-                    p.deletedRows(),
-                    p.lastModified(),
-                    p.expiresAt()));
+    return partitions.stream().map(PartitioningSql::row);
+  }
+
+  private static Row row(PartitionSummary p) {
+    return TableFunction.row(
+        p.id(),
+        p.totalRows(),
+        p.totalBytes(),
+        p.totalFiles(),
+        p.deletedRows(),
+        p.lastModified(),
+        p.expiresAt());
   }
 
   public static Optional<LogicalPlan> parse(Tokens tokens) {
@@ -87,13 +91,11 @@ public final class PartitioningSql {
   private static Optional<LogicalPlan> alter(Tokens tokens, List<String> table, boolean planOnly) {
     if (tokens.accept("EXPIRE")) {
       tokens.expect("PARTITIONS");
+      Function<SparkSession, List<Row>> run =
+          spark ->
+              rows(ExpirePartitions.runOnRequest(TableRef.named(spark, table), planOnly)).toList();
       return Optional.of(
-          new StatementPlan(
-              "ExpirePartitions",
-              StructType.fromDDL(PARTITIONS),
-              spark ->
-                  rows(ExpirePartitions.runOnRequest(TableRef.named(spark, table), planOnly))
-                      .toList()));
+          new StatementPlan("ExpirePartitions", StructType.fromDDL(PARTITIONS), run));
     }
     return !planOnly && tokens.accept("DROP", "LAYOUT")
         ? Optional.of(
@@ -113,18 +115,13 @@ public final class PartitioningSql {
       return Optional.empty();
     }
     String before = tokens.textSoFar();
-    return tokens
-        .acceptTransform()
-        .map(
-            unit -> {
-              String transform =
-                  unit.transform()
-                      + "("
-                      + SqlText.identifier(String.join(".", tokens.name()))
-                      + ")";
-              tokens.expect(")");
-              return tokens.statementAfter(before + SqlText.identifier(transform));
-            });
+    Optional<PartitionUnit> unit = tokens.acceptTransform();
+    if (unit.isEmpty()) {
+      return Optional.empty();
+    }
+    String transform = TimePartitioning.of(unit.get(), String.join(".", tokens.name())).sql();
+    tokens.expect(")");
+    return Optional.of(tokens.statementAfter(before + SqlText.identifier(transform)));
   }
 
   /**

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Judges {@code layout.} properties when a user sets them. */
 public final class PropertyChecks {
@@ -25,9 +26,9 @@ public final class PropertyChecks {
   public static void refuseIfBigQuerys(String table, String option) {
     String ours = FOR_BIGQUERYS.get(option.toLowerCase(Locale.ROOT));
     if (ours != null) {
-      throw new LayoutException(
-          "Cannot set %s on %s: only BigQuery knows that option. Use %s instead."
-              .formatted(option, table, ours));
+      throw LayoutException.of(
+          "Cannot set %s on %s: only BigQuery knows that option. Use %s instead.",
+          option, table, ours);
     }
   }
 
@@ -47,9 +48,9 @@ public final class PropertyChecks {
 
   public static void refuseIfPartitioning(String table, String key) {
     if (key.equalsIgnoreCase(LayoutProperty.PARTITIONING.key())) {
-      throw new LayoutException(
-          "Cannot set or unset %s on %s: it records the partitioning. Use PARTITIONED BY, or ALTER TABLE ... DROP LAYOUT."
-              .formatted(LayoutProperty.PARTITIONING.key(), table));
+      throw LayoutException.of(
+          "Cannot set or unset %s on %s: it records the partitioning. Use PARTITIONED BY, or ALTER TABLE ... DROP LAYOUT.",
+          LayoutProperty.PARTITIONING.key(), table);
     }
   }
 
@@ -60,12 +61,9 @@ public final class PropertyChecks {
         && !partitioning.isPartitioned()) {
       throw unsuitable(table, LayoutProperty.REQUIRE_PARTITION_FILTER, "it is not partitioned");
     }
-    if (LayoutProperty.PARTITION_EXPIRATION.in(properties).isPresent()) {
-      Expiry.obstacle(table)
-          .ifPresent(
-              obstacle -> {
-                throw unsuitable(table, LayoutProperty.PARTITION_EXPIRATION, obstacle);
-              });
+    Optional<String> obstacle = Expiry.obstacle(table);
+    if (LayoutProperty.PARTITION_EXPIRATION.in(properties).isPresent() && obstacle.isPresent()) {
+      throw unsuitable(table, LayoutProperty.PARTITION_EXPIRATION, obstacle.get());
     }
     LayoutProperty.TIME_COLUMN
         .in(properties)
@@ -80,16 +78,12 @@ public final class PropertyChecks {
 
   private static TableColumn column(
       TableState table, LayoutProperty<?> property, List<String> path) {
-    return table
-        .schema()
-        .find(path)
-        .orElseThrow(
-            () -> unsuitable(table, property, "it has no column " + String.join(".", path)));
+    String reason = "it has no column " + String.join(".", path);
+    return table.schema().find(path).orElseThrow(() -> unsuitable(table, property, reason));
   }
 
   private static LayoutException unsuitable(
       TableState table, LayoutProperty<?> property, String reason) {
-    return new LayoutException(
-        "Cannot set %s on %s: %s.".formatted(property.key(), table.name(), reason));
+    return LayoutException.of("Cannot set %s on %s: %s.", property.key(), table.name(), reason);
   }
 }

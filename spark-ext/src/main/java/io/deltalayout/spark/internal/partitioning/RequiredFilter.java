@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -19,8 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.DeltaMergeIntoClause;
@@ -33,6 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.delta.commands.MergeIntoCommand;
 
 /**
@@ -45,7 +45,7 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    for (LogicalPlan leaf : Scala.<LogicalPlan>list(plan.collectLeaves())) {
+    for (LogicalPlan leaf : Scala.list(plan.collectLeaves())) {
       if (leaf.getTagValue(UNFILTERED).isDefined()) {
         throw refusal(leaf.getTagValue(UNFILTERED).get());
       }
@@ -69,8 +69,7 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
     if (!Exprs.conjuncts(merge.condition()).contains(Literal.FalseLiteral())) {
       require(target, merge.condition());
     }
-    for (DeltaMergeIntoClause clause :
-        Scala.<DeltaMergeIntoClause>list(merge.notMatchedBySourceClauses())) {
+    for (DeltaMergeIntoClause clause : Scala.list(merge.notMatchedBySourceClauses())) {
       if (!isSatisfied(
           target, columnsOf(Scala.optional(clause.condition()).orElse(Literal.TrueLiteral())))) {
         throw new LayoutException(
@@ -97,11 +96,9 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
     }
     List<AttributeReference> columns =
         HiddenColumns.extend(relation.columns(), relation.hidden().pseudo());
-    Set<ExprId> allowed =
-        Exprs.ids(
-            filterColumns(table).stream()
-                .flatMap(name -> Exprs.named(columns, name).stream())
-                .toList());
+    Set<ExprId> allowed = new HashSet<>();
+    filterColumns(table)
+        .forEach(name -> Exprs.named(columns, name).ifPresent(it -> allowed.add(it.exprId())));
     return conjuncts.stream()
         .anyMatch(mentioned -> !mentioned.isEmpty() && allowed.containsAll(mentioned));
   }
@@ -119,9 +116,9 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
   }
 
   private static LayoutException refusal(LayoutTable table) {
-    return new LayoutException(
-        "%s requires a partition filter (layout.requirePartitionFilter). Add a condition that mentions only %s, joined to any others by AND."
-            .formatted(table.name(), String.join(" or ", filterColumns(table))));
+    return LayoutException.of(
+        "%s requires a partition filter (layout.requirePartitionFilter). Add a condition that mentions only %s, joined to any others by AND.",
+        table.name(), String.join(" or ", filterColumns(table)));
   }
 
   /**
@@ -153,7 +150,7 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
           definitions.put(ref.cteId(), definition);
         }
       } else {
-        for (LogicalPlan child : Scala.<LogicalPlan>list(node.children())) {
+        for (LogicalPlan child : Scala.list(node.children())) {
           if (node instanceof Union || node instanceof SetOperation) {
             visitByPosition(node, child, conjuncts);
           } else {
@@ -176,10 +173,10 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
 
     private static Map<ExprId, Set<ExprId>> aliases(LogicalPlan node) {
       Map<ExprId, Set<ExprId>> sources = new HashMap<>();
-      for (Expression expression : Scala.<Expression>list(node.expressions())) {
+      for (Expression expression : Scala.list(node.expressions())) {
         if (expression instanceof Alias alias
-            && !alias.exists(
-                part -> part instanceof AggregateExpression || part instanceof WindowExpression)) {
+            && !alias.containsPattern(TreePattern.AGGREGATE_EXPRESSION())
+            && !alias.containsPattern(TreePattern.WINDOW_EXPRESSION())) {
           sources.put(alias.exprId(), Exprs.references(alias));
         }
       }
@@ -188,12 +185,9 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
 
     private static List<Set<ExprId>> translate(
         List<Set<ExprId>> conjuncts, Map<ExprId, Set<ExprId>> sources) {
+      Function<ExprId, Stream<ExprId>> origin = id -> sources.getOrDefault(id, Set.of(id)).stream();
       return conjuncts.stream()
-          .map(
-              columns ->
-                  columns.stream()
-                      .flatMap(id -> sources.getOrDefault(id, Set.of(id)).stream())
-                      .collect(Collectors.toSet()))
+          .map(ids -> ids.stream().flatMap(origin).collect(Collectors.toSet()))
           .toList();
     }
 

@@ -3,6 +3,7 @@ package io.deltalayout.spark.internal.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.NodeShim;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.Decorators;
@@ -14,10 +15,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -54,7 +57,9 @@ public final class ResolveReads extends Rule<LogicalPlan> {
     Set<ExprId> pseudo = new HashSet<>();
     LogicalPlan hidden = hide(hideLoaded(plan), pseudo);
     UsingJoins.passPseudoColumnsOn(hidden);
-    return pseudo.isEmpty() ? hidden : Trees.replace(hidden, node -> unmark(node, pseudo));
+    UnaryOperator<LogicalPlan> unmark =
+        node -> Trees.replaceExpressions(node, part -> unmark(part, pseudo));
+    return pseudo.isEmpty() ? hidden : Trees.replace(hidden, unmark);
   }
 
   /**
@@ -117,7 +122,7 @@ public final class ResolveReads extends Rule<LogicalPlan> {
     if (node instanceof MergeIntoTable merge && !merge.childrenResolved()) {
       // Spark would resolve the MERGE by its own rules if the target changed before Delta takes it.
       return merge.withNewChildren(
-          Scala.seq(List.of(merge.targetTable(), hide(merge.sourceTable(), pseudo))));
+          Scala.seqOf(merge.targetTable(), hide(merge.sourceTable(), pseudo)));
     }
     return node.mapChildren(child -> hide(child, pseudo));
   }
@@ -128,7 +133,7 @@ public final class ResolveReads extends Rule<LogicalPlan> {
 
   private LogicalPlan hideTable(DataSourceV2Relation read, LayoutTable named, Set<ExprId> pseudo) {
     if (CDCReader.isCDCRead(read.options())) {
-      refuseDecorated(named, "The change feed");
+      named.requireUndecorated("The change feed");
       return read;
     }
     LayoutTable table =
@@ -137,20 +142,17 @@ public final class ResolveReads extends Rule<LogicalPlan> {
       return read;
     }
     if (read.catalog().isDefined() && !(read.table() instanceof LayoutTable)) {
-      throw new LayoutException(
-          "Cannot read %s, which uses layout. properties, through %s. Set spark.sql.catalog.%s to io.deltalayout.spark.LayoutCatalog."
-              .formatted(
-                  table.name(),
-                  read.catalog().get().getClass().getSimpleName(),
-                  read.catalog().get().name()));
+      throw LayoutException.of(
+          "Cannot read %s, which uses layout. properties, through %s. Set spark.sql.catalog.%s to io.deltalayout.spark.LayoutCatalog.",
+          table.name(),
+          read.catalog().get().getClass().getSimpleName(),
+          read.catalog().get().name());
     }
     // Only a table that our catalog made can have been referred to yet.
     DataSourceV2Relation visible = read.table().equals(table) ? read : read(table, read.options());
     LogicalRelation plain = DeltaRelation.fromV2Relation(table.plain(), visible, read.options());
     List<AttributeReference> columns =
-        Scala.<AttributeReference>list(visible.metadataOutput()).stream()
-            .map(ResolveReads::unmarked)
-            .toList();
+        Scala.stream(visible.metadataOutput()).map(ResolveReads::unmarked).toList();
     pseudo.addAll(Exprs.ids(columns));
     LayoutRelation relation =
         new LayoutRelation(
@@ -160,20 +162,17 @@ public final class ResolveReads extends Rule<LogicalPlan> {
   }
 
   private LogicalPlan hideStream(LogicalPlan stream, DataSource source) {
-    Map<String, String> options = new CaseInsensitiveStringMap(Scala.javaMap(source.options()));
-    boolean mayBeOurs =
-        DeltaDataSource.class.isAssignableFrom(source.providingClass())
-            && Exprs.named(Scala.<Attribute>list(stream.output()), TimePartitioning.DATE_COLUMN)
-                .isPresent();
+    var options = new CaseInsensitiveStringMap(Scala.javaMap(source.options()));
     String path = options.get("path");
-    if (path != null
-        && Decorators.isInOptions(options)
-        && DeltaDataSource.class.isAssignableFrom(source.providingClass())) {
-      refuseDecorated(
-          Decorators.withOption(Decorators.ofPath(spark, path, options), options),
-          "A streaming read");
+    if (path == null || !DeltaDataSource.class.isAssignableFrom(source.providingClass())) {
+      return stream;
     }
-    if (!mayBeOurs || path == null || CDCReader.isCDCRead(new CaseInsensitiveStringMap(options))) {
+    if (Decorators.isInOptions(options)) {
+      Decorators.withOption(Decorators.ofPath(spark, path, options), options)
+          .requireUndecorated("A streaming read");
+    }
+    if (Exprs.named(Plans.output(stream), TimePartitioning.DATE_COLUMN).isEmpty()
+        || CDCReader.isCDCRead(options)) {
       return stream;
     }
     LayoutTable table = Decorators.ofPath(spark, path, Scala.javaMap(source.options()));
@@ -190,29 +189,13 @@ public final class ResolveReads extends Rule<LogicalPlan> {
     return NodeShim.relation(plain, table, plain.output(), options);
   }
 
-  private static void refuseDecorated(LayoutTable table, String what) {
-    if (table.decorator().isPresent()) {
-      throw Decorators.wholeTableOnly(table, what);
+  private static Expression unmark(Expression node, Set<ExprId> pseudo) {
+    if (node instanceof OuterReference outer && pseudo.contains(outer.exprId())) {
+      return new OuterReference((NamedExpression) unmark((Expression) outer.e(), pseudo));
     }
-  }
-
-  private static LogicalPlan unmark(LogicalPlan node, Set<ExprId> pseudo) {
-    return Trees.mapExpressions(
-        node,
-        root ->
-            Exprs.replace(
-                root,
-                expression -> {
-                  if (expression instanceof OuterReference outer
-                      && outer.e() instanceof AttributeReference column
-                      && pseudo.contains(column.exprId())) {
-                    return new OuterReference(unmarked(column));
-                  }
-                  return expression instanceof AttributeReference column
-                          && pseudo.contains(column.exprId())
-                      ? unmarked(column)
-                      : expression;
-                }));
+    return node instanceof AttributeReference column && pseudo.contains(column.exprId())
+        ? unmarked(column)
+        : node;
   }
 
   private static AttributeReference unmarked(AttributeReference column) {

@@ -1,12 +1,12 @@
 package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.spark.internal.catalyst.Exprs;
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.Transactions;
 import io.deltalayout.spark.internal.delta.UtcDates;
-import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,15 +60,13 @@ public final class RevealColumns extends Rule<LogicalPlan> {
 
   private static List<HiddenColumns> hiddenIn(LogicalPlan plan) {
     List<HiddenColumns> hidden = new ArrayList<>();
-    Trees.forEach(
-        plan,
-        node -> {
-          if (node instanceof LayoutRelation relation) {
-            hidden.add(relation.hidden());
-          } else if (node instanceof LayoutStream stream) {
-            hidden.add(stream.hidden());
-          }
-        });
+    for (LogicalPlan node : Trees.nodes(plan)) {
+      if (node instanceof LayoutRelation relation) {
+        hidden.add(relation.hidden());
+      } else if (node instanceof LayoutStream stream) {
+        hidden.add(stream.hidden());
+      }
+    }
     return hidden;
   }
 
@@ -79,7 +77,6 @@ public final class RevealColumns extends Rule<LogicalPlan> {
     }
     Set<HiddenColumns> unfiltered = RequiredFilter.violations(plan, hidden);
     Set<ExprId> used = used(plan);
-    refuseMarkedReferences(plan);
     UtcDates utcDates = new UtcDates(partitionTimes(plan, hidden));
     return Trees.replace(
         plan,
@@ -115,30 +112,19 @@ public final class RevealColumns extends Rule<LogicalPlan> {
     return hidden.over(rows, output);
   }
 
-  /** The last defence against a filter that Delta would ignore; see {@link HiddenColumns}. */
-  private static void refuseMarkedReferences(LogicalPlan plan) {
-    Trees.forEach(
-        plan,
-        node -> {
-          for (Attribute column : Scala.<Attribute>list(node.references().toSeq())) {
-            if (PseudoColumns.isPseudo(column.name())
-                && MetadataAttribute.isValid(column.metadata())) {
-              throw new IllegalStateException(
-                  column.name() + " is still marked as a metadata column in " + node.nodeName());
-            }
-          }
-        });
-  }
-
   private static Set<ExprId> used(LogicalPlan plan) {
-    Set<ExprId> used = new HashSet<>(Exprs.ids(Scala.<Attribute>list(plan.output())));
-    Trees.forEach(
-        plan,
-        node -> {
-          if (node.children().nonEmpty()) {
-            used.addAll(Exprs.ids(Scala.<Attribute>list(node.references().toSeq())));
-          }
-        });
+    Set<ExprId> used = new HashSet<>(Exprs.ids(Plans.output(plan)));
+    for (LogicalPlan node : Trees.nodes(plan)) {
+      for (Attribute column : Scala.<Attribute>list(node.references().toSeq())) {
+        // The last defence against a filter that Delta would ignore; see HiddenColumns.
+        if (PseudoColumns.isPseudo(column.name()) && MetadataAttribute.isValid(column.metadata())) {
+          throw new IllegalStateException(
+              column.name() + " is still marked as a metadata column in " + node.nodeName());
+        } else if (node.children().nonEmpty()) {
+          used.add(column.exprId());
+        }
+      }
+    }
     return used;
   }
 
@@ -148,36 +134,34 @@ public final class RevealColumns extends Rule<LogicalPlan> {
    */
   private static Set<ExprId> partitionTimes(LogicalPlan plan, List<HiddenColumns> hidden) {
     Set<ExprId> times = new HashSet<>();
-    hidden.forEach(
-        columns ->
-            Exprs.named(columns.pseudo(), TimePartitioning.PARTITION_TIME)
-                .ifPresent(time -> times.add(time.exprId())));
+    for (HiddenColumns columns : hidden) {
+      times.addAll(
+          Exprs.ids(
+              columns.pseudo().stream().filter(it -> PseudoColumns.isTime(it.name())).toList()));
+    }
     List<Map.Entry<ExprId, Expression>> sources = new ArrayList<>();
     Map<Long, List<Attribute>> definitions = new HashMap<>();
     Trees.find(plan, CTERelationDef.class)
         .forEach(def -> definitions.put(def.id(), Scala.list(def.output())));
-    Trees.forEach(
-        plan,
-        node -> {
-          if (node instanceof CTERelationRef ref) {
-            List<Attribute> defined = definitions.getOrDefault(ref.cteId(), List.of());
-            for (int i = 0; i < defined.size(); i++) {
-              sources.add(Map.entry(ref.output().apply(i).exprId(), defined.get(i)));
-            }
-          } else if (node instanceof Union) {
-            for (LogicalPlan branch : Scala.<LogicalPlan>list(node.children())) {
-              for (int i = 0; i < branch.output().size(); i++) {
-                sources.add(Map.entry(node.output().apply(i).exprId(), branch.output().apply(i)));
-              }
-            }
+    for (LogicalPlan node : Trees.nodes(plan)) {
+      if (node instanceof CTERelationRef ref) {
+        List<Attribute> defined = definitions.getOrDefault(ref.cteId(), List.of());
+        for (int i = 0; i < defined.size(); i++) {
+          sources.add(Map.entry(ref.output().apply(i).exprId(), defined.get(i)));
+        }
+      } else if (node instanceof Union) {
+        for (LogicalPlan branch : Scala.list(node.children())) {
+          for (int i = 0; i < branch.output().size(); i++) {
+            sources.add(Map.entry(node.output().apply(i).exprId(), branch.output().apply(i)));
           }
-          for (Expression expression : Scala.<Expression>list(node.expressions())) {
-            if (expression instanceof Alias alias
-                && alias.dataType().equals(DataTypes.TimestampType)) {
-              sources.add(Map.entry(alias.exprId(), withoutIdleCast(alias.child())));
-            }
-          }
-        });
+        }
+      }
+      for (Expression expression : Scala.list(node.expressions())) {
+        if (expression instanceof Alias alias && alias.dataType().equals(DataTypes.TimestampType)) {
+          sources.add(Map.entry(alias.exprId(), withoutIdleCast(alias.child())));
+        }
+      }
+    }
     int known;
     do {
       known = times.size();

@@ -49,11 +49,8 @@ record RowStamp(
         partitioning.timeColumns().stream()
             .filter(date -> partitioning.time().isEmpty())
             .findAny()
-            .flatMap(
-                date ->
-                    Scala.optional(
-                        GeneratedColumn.getGenerationExpression(
-                            table.initialSnapshot().schema().apply(date.name()))));
+            .map(date -> table.initialSnapshot().schema().apply(date.name()))
+            .flatMap(field -> Scala.optional(GeneratedColumn.getGenerationExpression(field)));
     return new RowStamp(spark, table.name(), partitioning, table.decorator(), generation);
   }
 
@@ -72,9 +69,9 @@ record RowStamp(
   List<Expression> now() {
     TimePartition partition = decorator.orElse(TimePartition.holding(Instant.now(), unit()));
     if (partition.start().isEmpty()) {
-      throw new LayoutException(
-          "%s is partitioned by ingestion time, which is never NULL. Name another partition."
-              .formatted(table));
+      throw LayoutException.of(
+          "%s is partitioned by ingestion time, which is never NULL. Name another partition.",
+          table);
     }
     return StoredColumns.values(partition);
   }
@@ -90,12 +87,8 @@ record RowStamp(
    * @param valueOf gives the other columns' values
    */
   Optional<Expression> generated(StructType columns, Function<StructField, Expression> valueOf) {
-    return generation.map(
-        parsed ->
-            Exprs.resolve(
-                spark,
-                parsed,
-                name -> valueOf.apply(StoredColumns.field(columns, name).orElseThrow())));
+    Function<String, StructField> field = name -> StoredColumns.field(columns, name).orElseThrow();
+    return generation.map(parsed -> Exprs.resolve(spark, parsed, field.andThen(valueOf)));
   }
 
   /** The partition that holds a time. */
@@ -106,9 +99,9 @@ record RowStamp(
   /** The partition that {@code partitionTimeFrom} selects. */
   List<Expression> from(Attribute column) {
     if (!StoredColumns.isTime(column.dataType())) {
-      throw new LayoutException(
-          "Cannot write to %s: partitionTimeFrom needs a DATE, TIMESTAMP or TIMESTAMP_NTZ, and %s is %s."
-              .formatted(table, column.name(), column.dataType().sql()));
+      throw LayoutException.of(
+          "Cannot write to %s: partitionTimeFrom needs a DATE, TIMESTAMP or TIMESTAMP_NTZ, and %s is %s.",
+          table, column.name(), column.dataType().sql());
     }
     return holding(notNull(column, column.name()));
   }
@@ -116,9 +109,9 @@ record RowStamp(
   /** The partition that a value given for a pseudo column names. */
   List<Expression> supplied(String pseudoColumn, Expression value) {
     if (!partitioning.isByIngestion()) {
-      throw new LayoutException(
-          "Cannot set %s in %s: it follows from %s. Leave it out."
-              .formatted(pseudoColumn, table, partitioning.time().orElseThrow().sql()));
+      throw LayoutException.of(
+          "Cannot set %s in %s: it follows from %s. Leave it out.",
+          pseudoColumn, table, partitioning.time().orElseThrow().sql());
     }
     Expression time = notNull(asTime(pseudoColumn, value), pseudoColumn);
     if (time.dataType().equals(DataTypes.DateType)) {
@@ -141,9 +134,9 @@ record RowStamp(
       return UtcDates.instant(value);
     }
     if (!StoredColumns.isTime(value.dataType())) {
-      throw new LayoutException(
-          "Cannot write to %s: %s takes a DATE or a TIMESTAMP, not %s."
-              .formatted(table, pseudoColumn, value.dataType().sql()));
+      throw LayoutException.of(
+          "Cannot write to %s: %s takes a DATE or a TIMESTAMP, not %s.",
+          table, pseudoColumn, value.dataType().sql());
     }
     return value;
   }
@@ -179,12 +172,8 @@ record RowStamp(
 
   /** Part of the value and not a filter, which the optimizer might run on rows never written. */
   private Expression guard(Expression value, Expression holds, String refusal) {
-    Expression message =
-        Exprs.of(
-            spark,
-            "concat(`$1`, coalesce(CAST(`$2` AS STRING), 'NULL'), '.')",
-            Plans.literal(refusal),
-            value);
+    String withValue = "concat(`$1`, coalesce(CAST(`$2` AS STRING), 'NULL'), '.')";
+    Expression message = Exprs.of(spark, withValue, Plans.literal(refusal), value);
     return Exprs.of(spark, "IF(`$1`, `$2`, `$3`)", holds, value, new RowRefusal(message));
   }
 }

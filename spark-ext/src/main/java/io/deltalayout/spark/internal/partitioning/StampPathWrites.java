@@ -4,6 +4,7 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.catalyst.WriteShim;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
@@ -33,7 +34,7 @@ import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.streaming.sources.WriteToMicroBatchDataSourceV1;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.streaming.OutputMode;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.collection.immutable.Seq;
 
 /** Rewrites {@code save(path)} and the streaming sink into writes of the stored columns. */
 public final class StampPathWrites extends Rule<LogicalPlan> {
@@ -55,7 +56,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
       // A stream's sources are picked from this plan, before any normalization.
       WriteToStream revealed =
           (WriteToStream)
-              write.withNewChildren(Scala.seq(List.of(RevealColumns.reveal(write.inputQuery()))));
+              write.withNewChildren(Scala.seqOf(RevealColumns.reveal(write.inputQuery())));
       if (write.sink() instanceof LayoutTable table) {
         return withBatchTime(revealed, table);
       }
@@ -80,7 +81,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
 
   private LogicalPlan save(SaveIntoDataSourceCommand save) {
     Map<String, String> given = Scala.javaMap(save.options());
-    String path = new CaseInsensitiveStringMap(given).get("path");
+    String path = Settings.option(given, "path");
     if (path == null || WriteOptions.isStamped(given)) {
       return save;
     }
@@ -91,14 +92,11 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             ? Scala.list(DeltaDataSource.decodePartitioningColumns(given.get(PARTITION_COLUMNS)))
             : List.of();
     boolean defines =
-        target
-            .filter(table -> table.initialSnapshot().version() >= 0)
-            .map(
-                table ->
-                    overwrite
-                        && new WriteOptions(spark, Decorators.withOption(table, given), given)
-                            .replacesSchema())
-            .orElse(true);
+        target.isEmpty()
+            || target.get().initialSnapshot().version() < 0
+            || (overwrite
+                && new WriteOptions(spark, Decorators.withOption(target.get(), given), given)
+                    .replacesSchema());
     if (defines && asksForIngestionTime(partitionBy, save.query())) {
       given.remove(PARTITION_COLUMNS);
       given.put(
@@ -106,7 +104,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
           partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
       return throughOurDataSource(save, given);
     }
-    String asOption = new CaseInsensitiveStringMap(given).get(NewPathTable.PARTITION_BY);
+    String asOption = Settings.option(given, NewPathTable.PARTITION_BY);
     if (defines && asOption != null && NewPathTable.namesTime(asOption)) {
       return throughOurDataSource(save, given);
     }
@@ -120,11 +118,10 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     }
     WriteOptions options = new WriteOptions(spark, table, given);
     if (table.decorator().isPresent() && !overwrite && save.mode() != SaveMode.Append) {
-      throw new LayoutException(
-          "A write to one partition of %s needs mode append or overwrite.".formatted(table.name()));
+      throw LayoutException.of(
+          "A write to one partition of %s needs mode append or overwrite.", table.name());
     }
-    WrittenRows.Stamped rows =
-        new WrittenRows(RowStamp.of(spark, table), table.schema(), save.query(), given).stamp(true);
+    WrittenRows.Stamped rows = WrittenRows.of(spark, table, save.query(), given).stamp(true);
     if (overwrite) {
       options.replaceOnly(List.of());
       options.refuseBlindDynamicOverwrite(rows, false);
@@ -135,7 +132,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
       options.put(PARTITION_COLUMNS, DeltaDataSource.encodePartitioningColumns(Scala.seq(columns)));
     }
     return save.copy(
-        Plans.analyze(spark, query(table, rows)),
+        Plans.analyze(spark, rows.inOrderOf(table)),
         save.dataSource(),
         options.stamped(),
         save.mode());
@@ -168,12 +165,10 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
 
   private LogicalPlan stamped(
       LayoutTable table, OutputMode mode, LogicalPlan rows, Map<String, String> options) {
-    if (table.decorator().isPresent() && mode.equals(OutputMode.Complete())) {
-      throw Decorators.wholeTableOnly(table, "A stream in complete mode");
+    if (mode.equals(OutputMode.Complete())) {
+      table.requireUndecorated("A stream in complete mode");
     }
-    return query(
-        table,
-        new WrittenRows(RowStamp.of(spark, table), table.schema(), rows, options).stamp(true));
+    return WrittenRows.of(spark, table, rows, options).stamp(true).inOrderOf(table);
   }
 
   private LogicalPlan stream(WriteToStream write, DeltaSink sink) {
@@ -181,9 +176,13 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     if (WriteOptions.isStamped(given)) {
       return write;
     }
-    Optional<NewTableSink> creating = NewTableSink.of(spark, sink, write.inputQuery());
-    if (creating.isPresent()) {
-      return WriteShim.stream(write, creating.get(), creating.get().rows(), write.catalogTable());
+    String path = sink.path().toString();
+    NewTableSink creating = new NewTableSink(sink, write.inputQuery().schema());
+    Optional<TimePartitioning> time = creating.asksFor();
+    if (time.isPresent()) {
+      LogicalPlan rows =
+          CreateTimePartitioned.stamped(spark, path, time.get(), write.inputQuery(), given);
+      return WriteShim.stream(write, creating, rows, write.catalogTable());
     }
     LayoutTable table =
         Scala.optional(write.catalogTable())
@@ -194,29 +193,23 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             .orElse(null);
     if (table == null) {
       if (Decorators.isInOptions(given)) {
-        WriteOptions.refuseIgnoredByNewTable(sink.path().toString(), given);
+        WriteOptions.refuseIgnoredByNewTable(path, given);
       }
-      WrittenRows.refuseTimeFrom(sink.path().toString(), given);
+      WrittenRows.refuseTimeFrom(path, given);
       return write;
     }
     LogicalPlan rows = stamped(table, sink.outputMode(), write.inputQuery(), given);
-    DeltaOptions options =
-        new DeltaOptions(
-            new WriteOptions(spark, table, given).stamped(), spark.sessionState().conf());
-    List<String> columns = partitionColumns(table, Scala.list(sink.partitionColumns()));
+    var options = new DeltaOptions(new WriteOptions(spark, table, given).stamped(), conf());
+    Seq<String> columns = Scala.seq(partitionColumns(table, Scala.list(sink.partitionColumns())));
     DeltaSink stamped =
         sink.copy(
             sink.sqlContext(),
             table.path(),
-            Scala.seq(columns),
+            columns,
             sink.outputMode(),
             options,
             sink.catalogTable());
     return WriteShim.stream(write, stamped, rows, write.catalogTable());
-  }
-
-  private static LogicalPlan query(LayoutTable table, WrittenRows.Stamped rows) {
-    return rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
   }
 
   /**

@@ -11,13 +11,11 @@ import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
-import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -109,42 +107,30 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
   }
 
   private static boolean namesTimePartitioning(LayoutTable table, String item) {
-    return table
-        .time()
-        .filter(
-            time ->
-                PseudoColumns.isPseudo(item)
-                    || TimePartitioning.parse(item)
-                        .filter(named -> named.sql().equalsIgnoreCase(time.sql()))
-                        .isPresent())
-        .isPresent();
+    String given = TimePartitioning.parse(item).map(TimePartitioning::sql).orElse("");
+    return table.time().stream()
+        .anyMatch(time -> PseudoColumns.isPseudo(item) || time.sql().equalsIgnoreCase(given));
   }
 
   private static String staticCondition(LayoutTable table, String column, @Nullable String value) {
-    StructField field =
-        StoredColumns.field(table.schema(), column)
-            .orElseThrow(
-                () ->
-                    new LayoutException(
-                        "Cannot insert into %s with a value for %s in the PARTITION clause. For a time partition, use a decorator."
-                            .formatted(table.name(), column)));
+    StructField field = StoredColumns.field(table.schema(), column).orElse(null);
+    if (field == null) {
+      throw LayoutException.of(
+          "Cannot insert into %s with a value for %s in the PARTITION clause. For a time partition, use a decorator.",
+          table.name(), column);
+    }
     // CHAR values are equal if they are so when padded, and Delta does not pad them here.
     String template =
         Padding.appliesTo(field) ? "rtrim(%s) <=> rtrim(CAST(%s AS %s))" : "%s <=> CAST(%s AS %s)";
-    return String.format(
-        Locale.ROOT,
-        template,
-        SqlText.identifier(field.name()),
-        value == null ? "NULL" : SqlText.string(value),
-        field.dataType().sql());
+    String text = value == null ? "NULL" : SqlText.string(value);
+    return template.formatted(SqlText.identifier(field.name()), text, field.dataType().sql());
   }
 
   private LogicalPlan stamp(
       V2WriteCommand write, Write parts, DataSourceV2Relation target, LayoutTable table) {
     WrittenRows.Stamped rows =
-        new WrittenRows(RowStamp.of(spark, table), table.schema(), write.query(), parts.options())
-            .stamp(write.isByName());
-    LogicalPlan query = rows.project(HiddenColumns.withStored(table, rows.visible(), rows::column));
+        WrittenRows.of(spark, table, write.query(), parts.options()).stamp(write.isByName());
+    LogicalPlan query = rows.inOrderOf(table);
     HiddenColumns hidden = new HiddenColumns(table, Scala.list(target.metadataOutput()), List.of());
     List<AttributeReference> stored = hidden.storedOutput(Scala.list(target.output()));
     NamedRelation plain =
@@ -166,31 +152,22 @@ public final class StampTableWrites extends Rule<LogicalPlan> {
     if (target.options().containsKey(STATIC_PARTITION)) {
       conditions.add(target.options().get(STATIC_PARTITION));
     } else if (asOption) {
-      conditions.add(
-          PartitionFilters.sql(
-              List.of(
-                  PartitionFilters.resolve(
-                      TableRef.of(spark, table),
-                      table.initialSnapshot(),
-                      Exprs.byName(overStored)))));
+      conditions.add(PartitionFilters.sql(table, Exprs.byName(overStored)));
     }
     options.replaceOnly(conditions);
     boolean dynamic = write instanceof OverwritePartitionsDynamic && table.decorator().isEmpty();
     if (deleteWhere.equals(Literal.TrueLiteral())) {
       options.refuseBlindDynamicOverwrite(rows, dynamic);
     }
-    return WriteShim.write(
-        write,
-        plain,
-        query,
-        options.forDelta(),
-        dynamic ? Optional.empty() : Optional.of(asOption ? Literal.TrueLiteral() : deleteWhere));
+    Optional<Expression> replaced =
+        dynamic ? Optional.empty() : Optional.of(asOption ? Literal.TrueLiteral() : deleteWhere);
+    return WriteShim.write(write, plain, query, options.forDelta(), replaced);
   }
 
   /** Delta would print a timestamp in local time, and compare a CHAR without its padding. */
   private static boolean isGarbledByDelta(Expression part) {
     return part.dataType().equals(DataTypes.TimestampType)
-        || (part instanceof Attribute && !Padding.asSelected(part).equals(part));
+        || (part instanceof Attribute && Padding.changes(part));
   }
 
   /** What Spark's three kinds of write have under different names. */

@@ -23,9 +23,7 @@ public record TableDefinition(
   public TableDefinition forDelta(String table) {
     Map<String, String> checked = PropertyChecks.checked(table, properties);
     TableDefinition plain =
-        partitioning.stream()
-            .flatMap(item -> TimeTransforms.fromSpark(item).stream())
-            .findFirst()
+        TimeTransforms.among(partitioning)
             .map(time -> withStoredColumns(table, time, checked))
             .orElse(new TableDefinition(schema, partitioning, checked));
     for (String key : properties.keySet()) {
@@ -39,8 +37,7 @@ public record TableDefinition(
     if (!schema.isEmpty() && checked.keySet().stream().anyMatch(LayoutProperty::isLayoutKey)) {
       List<String> columns =
           plain.partitioning.stream()
-              .filter(item -> item.name().equals("identity"))
-              .flatMap(item -> TimeTransforms.column(item).stream())
+              .flatMap(item -> TimeTransforms.plainColumn(item).stream())
               .toList();
       PropertyChecks.requireSuitable(
           TableState.of(table, table, -1, plain.schema.json(), columns, plain.properties, Set.of()),
@@ -55,10 +52,10 @@ public record TableDefinition(
     if (partitioning.stream().anyMatch(item -> item.name().contains("cluster_by"))) {
       throw clusterBy(table);
     }
-    if (rest.stream().anyMatch(item -> TimeTransforms.fromSpark(item).isPresent())) {
-      throw new LayoutException(
-          "Cannot partition %s that way: it takes one time transform, before any other partition column."
-              .formatted(table));
+    if (TimeTransforms.among(rest).isPresent()) {
+      throw LayoutException.of(
+          "Cannot partition %s that way: it takes one time transform, before any other partition column.",
+          table);
     }
     StructType columns = schema;
 
@@ -77,9 +74,9 @@ public record TableDefinition(
   }
 
   public static LayoutException clusterBy(String table) {
-    return new LayoutException(
-        "%s cannot have both time partitioning and CLUSTER BY. Set TBLPROPERTIES ('layout.zorderBy' = 'a, b') instead, and OPTIMIZE clusters each partition by those columns."
-            .formatted(table));
+    return LayoutException.of(
+        "%s cannot have both time partitioning and CLUSTER BY. Set TBLPROPERTIES ('layout.zorderBy' = 'a, b') instead, and OPTIMIZE clusters each partition by those columns.",
+        table);
   }
 
   public Transform[] transforms() {

@@ -1,5 +1,6 @@
 package io.deltalayout.spark.internal.partitioning;
 
+import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.execution.streaming.sources.WriteToMicroBatchDataSourceV1;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /**
  * Delta's sink, for a stream that Spark started on the table itself. The writer's options then show
@@ -40,8 +42,7 @@ final class TableSink implements Sink {
   @Override
   public void addBatch(long batchId, Dataset<Row> rows) {
     if (delta == null) {
-      WriteToMicroBatchDataSourceV1 write =
-          (WriteToMicroBatchDataSourceV1) rows.queryExecution().analyzed();
+      WriteToMicroBatchDataSourceV1 write = (WriteToMicroBatchDataSourceV1) Plans.analyzed(rows);
       delta = deltas(table, mode, Scala.javaMap(write.writeOptions()));
     }
     delta.addBatch(batchId, rows);
@@ -51,21 +52,12 @@ final class TableSink implements Sink {
     SparkSession spark = table.spark();
     WriteOptions options = new WriteOptions(spark, table, given);
     options.put("path", table.path().toString());
-    DeltaSink sink =
+    Seq<String> columns = table.initialSnapshot().metadata().partitionColumns();
+    var sink =
         (DeltaSink)
-            new DeltaDataSource()
-                .createSink(
-                    spark.sqlContext(),
-                    options.forDelta(),
-                    table.initialSnapshot().metadata().partitionColumns(),
-                    mode);
+            new DeltaDataSource().createSink(spark.sqlContext(), options.forDelta(), columns, mode);
     return sink.copy(
-        sink.sqlContext(),
-        sink.path(),
-        sink.partitionColumns(),
-        mode,
-        sink.options(),
-        table.catalogTable());
+        sink.sqlContext(), sink.path(), columns, mode, sink.options(), table.catalogTable());
   }
 
   @Override

@@ -2,16 +2,15 @@ package io.deltalayout.spark.internal.partitioning;
 
 import io.deltalayout.spark.internal.catalyst.CatalogShim;
 import io.deltalayout.spark.internal.catalyst.Scala;
-import io.deltalayout.spark.internal.delta.Decorators;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.LayoutProperty;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TimeTravel;
@@ -70,14 +69,10 @@ public final class TableStatements extends Rule<LogicalPlan> {
     } else if (plan.children().nonEmpty()
         && plan.children().head() instanceof ResolvedIdentifier name
         && plan instanceof Command) {
-      refuseIfDecorated(
-          statementName(plan),
-          Stream.concat(
-                  Stream.of(name.catalog().name()),
-                  Stream.concat(
-                      Arrays.stream(name.identifier().namespace()),
-                      Stream.of(name.identifier().name())))
-              .toList());
+      List<String> parts = new ArrayList<>(List.of(name.catalog().name()));
+      parts.addAll(List.of(name.identifier().namespace()));
+      parts.add(name.identifier().name());
+      refuseIfDecorated(statementName(plan), parts);
     } else if (plan.children().nonEmpty()
         && plan.children().head() instanceof ResolvedTable resolved
         && resolved.table() instanceof LayoutTable table) {
@@ -97,12 +92,8 @@ public final class TableStatements extends Rule<LogicalPlan> {
     }
     Map<String, String> properties = Scala.javaMap(create.table().properties());
     given.keySet().removeIf(key -> !LayoutProperty.isLayoutKey(key));
-    properties
-        .keySet()
-        .removeIf(
-            key ->
-                key.equalsIgnoreCase(LayoutProperty.PARTITION_EXPIRATION.key())
-                    || given.keySet().stream().anyMatch(key::equalsIgnoreCase));
+    properties.keySet().removeIf(LayoutProperty.PARTITION_EXPIRATION.key()::equalsIgnoreCase);
+    properties.keySet().removeIf(Settings.ignoringCase(given)::containsKey);
     properties.putAll(given);
     CatalogTable entry = create.table();
     return DeltaShim.withEntry(
@@ -125,13 +116,12 @@ public final class TableStatements extends Rule<LogicalPlan> {
           Literal.TrueLiteral());
     }
     if (plan instanceof DescribeRelation) {
-      return table.isDescribed() || table.time().isEmpty()
-          ? plan
-          : plan.withNewChildren(
-              Scala.seq(
-                  List.of(
-                      ResolvedTable.create(
-                          resolved.catalog(), resolved.identifier(), table.described()))));
+      if (table.isDescribed() || table.time().isEmpty()) {
+        return plan;
+      }
+      return plan.withNewChildren(
+          Scala.seqOf(
+              ResolvedTable.create(resolved.catalog(), resolved.identifier(), table.described())));
     }
     if (plan instanceof ShowPartitions show
         && (table.isTimedOrDecorated() || table.requiresFilter())) {
@@ -145,8 +135,8 @@ public final class TableStatements extends Rule<LogicalPlan> {
     if (plan instanceof ShowColumns && table.time().isPresent()) {
       return rows(plan, List.of(table.schema().fieldNames()));
     }
-    if (table.decorator().isPresent() && !(plan instanceof OptimizeTableCommand)) {
-      throw Decorators.wholeTableOnly(table, statementName(plan));
+    if (!(plan instanceof OptimizeTableCommand)) {
+      table.requireUndecorated(statementName(plan));
     }
     return plan instanceof ShowCreateTable && table.time().isPresent()
         ? rows(plan, List.of(CreateStatement.of(table)))
@@ -172,22 +162,17 @@ public final class TableStatements extends Rule<LogicalPlan> {
     if (table instanceof UnresolvedRelation name) {
       refuseIfDecorated(statement, Scala.<String>list(name.multipartIdentifier()));
     } else if (table instanceof DataSourceV2Relation read
-        && read.table() instanceof LayoutTable ours
-        && ours.decorator().isPresent()) {
-      throw Decorators.wholeTableOnly(ours, statement);
+        && read.table() instanceof LayoutTable ours) {
+      ours.requireUndecorated(statement);
     }
   }
 
   private void refuseIfDecorated(String statement, List<String> name) {
     if (name.get(name.size() - 1).contains("$")) {
-      LogicalPlan relation =
-          spark
-              .sessionState()
-              .analyzer()
-              .ResolveRelations()
-              .apply(
-                  UnresolvedRelation$.MODULE$.apply(
-                      Scala.seq(name), CaseInsensitiveStringMap.empty(), false));
+      LogicalPlan given =
+          UnresolvedRelation$.MODULE$.apply(
+              Scala.seq(name), CaseInsensitiveStringMap.empty(), false);
+      LogicalPlan relation = spark.sessionState().analyzer().ResolveRelations().apply(given);
       if (relation.resolved()) {
         refuseIfDecorated(statement, relation);
       }

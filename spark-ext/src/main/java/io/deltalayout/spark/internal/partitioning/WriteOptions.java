@@ -4,12 +4,12 @@ import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Padding;
 import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
-import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -38,12 +36,12 @@ final class WriteOptions {
 
   private final SparkSession spark;
   private final LayoutTable table;
-  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, String> options;
 
   WriteOptions(SparkSession spark, LayoutTable table, Map<String, String> options) {
     this.spark = spark;
     this.table = table;
-    this.options.putAll(options);
+    this.options = Settings.ignoringCase(options);
   }
 
   /**
@@ -51,7 +49,7 @@ final class WriteOptions {
    * partitionBy}.
    */
   static LayoutTable target(LayoutTable named, Map<String, String> options) {
-    String partitionBy = new CaseInsensitiveStringMap(options).get(NewPathTable.PARTITION_BY);
+    String partitionBy = Settings.option(options, NewPathTable.PARTITION_BY);
     if (partitionBy != null && (NewPathTable.namesTime(partitionBy) || named.time().isPresent())) {
       NewPathTable.requireSamePartitioning(named, partitionBy);
     }
@@ -61,16 +59,16 @@ final class WriteOptions {
   /** Refuses the options that a write which defines its table would drop. */
   static void refuseIgnoredByNewTable(String table, Map<String, String> options) {
     if (Decorators.isInOptions(options)) {
-      throw new LayoutException(
-          "Cannot create or replace %s with the option partition, which names one partition of a table that stays. Create the table first, then append or overwrite."
-              .formatted(table));
+      throw LayoutException.of(
+          "Cannot create or replace %s with the option partition, which names one partition of a table that stays. Create the table first, then append or overwrite.",
+          table);
     }
     for (String key : options.keySet()) {
       PropertyChecks.refuseIfBigQuerys(table, key);
       if (LayoutProperty.isLayoutKey(key)) {
-        throw new LayoutException(
-            "Cannot create %s with the option %s, which Delta would drop. Set it with TBLPROPERTIES or tableProperty."
-                .formatted(table, key));
+        throw LayoutException.of(
+            "Cannot create %s with the option %s, which Delta would drop. Set it with TBLPROPERTIES or tableProperty.",
+            table, key);
       }
     }
   }
@@ -89,28 +87,20 @@ final class WriteOptions {
     options.computeIfPresent(
         REPLACE_USING,
         (key, columns) ->
-            Stream.of(columns.split(",", -1))
-                .map(this::storedFor)
-                .collect(Collectors.joining(",")));
+            String.join(",", Stream.of(columns.split(",", -1)).map(this::storedFor).toList()));
     List<String> conditions = new ArrayList<>(also);
-    table
-        .decorator()
-        .ifPresent(
-            partition -> {
-              conditions.add(
-                  PartitionFilters.sql(
-                      List.of(PartitionFilters.selecting(partition, table.info().partitioning()))));
-              options.remove(OVERWRITE_MODE);
-            });
+    if (table.decorator().isPresent()) {
+      Expression partition =
+          PartitionFilters.selecting(table.decorator().get(), table.info().partitioning());
+      conditions.add(PartitionFilters.sql(List.of(partition)));
+      options.remove(OVERWRITE_MODE);
+    }
     Optional.ofNullable(options.get(REPLACE_WHERE))
         .map(this::overStoredColumns)
         .ifPresent(conditions::add);
     if (!conditions.isEmpty()) {
-      options.put(
-          REPLACE_WHERE,
-          conditions.size() == 1
-              ? conditions.get(0)
-              : conditions.stream().collect(Collectors.joining("\n) AND (", "(", "\n)")));
+      String all = String.join("\n) AND (", conditions);
+      options.put(REPLACE_WHERE, conditions.size() == 1 ? all : "(" + all + "\n)");
     }
   }
 
@@ -126,21 +116,15 @@ final class WriteOptions {
 
   private String overStoredColumns(String condition) {
     Expression parsed = Plans.parseExpression(spark, condition);
-    if (!parsed.exists(
-        part ->
-            part instanceof UnresolvedAttribute name
-                && (PseudoColumns.isPseudo(name.nameParts().last()) || isPadded(name)))) {
-      return condition;
-    }
-    return PartitionFilters.sql(
-        List.of(
-            PartitionFilters.resolve(TableRef.of(spark, table), table.initialSnapshot(), parsed)));
+    boolean isOurs =
+        parsed.exists(
+            part -> part instanceof UnresolvedAttribute name && needsUs(name.nameParts().last()));
+    return isOurs ? PartitionFilters.sql(table, parsed) : condition;
   }
 
-  private boolean isPadded(UnresolvedAttribute name) {
-    return StoredColumns.field(table.schema(), name.nameParts().last())
-        .filter(Padding::appliesTo)
-        .isPresent();
+  private boolean needsUs(String column) {
+    return PseudoColumns.isPseudo(column)
+        || StoredColumns.field(table.schema(), column).filter(Padding::appliesTo).isPresent();
   }
 
   /** Call for an overwrite, after {@link #replaceOnly}. */
@@ -150,13 +134,11 @@ final class WriteOptions {
             && !replacesByKey(options)
             && (dynamicPlan || delta().isDynamicPartitionOverwriteMode());
     if (dynamic && !rows.namesPartition()) {
-      throw new LayoutException(
-          ("A dynamic overwrite of %s that names no partition would replace the current one, whatever the rows are for."
-                  + " Name a decorator such as `table$%s`, supply _PARTITIONTIME, or use the option %s.")
-              .formatted(
-                  table.name(),
-                  TimePartition.holding(Instant.now(), table.time().orElseThrow().unit()).id(),
-                  WrittenRows.TIME_FROM));
+      throw LayoutException.of(
+          "A dynamic overwrite of %s that names no partition would replace the current one, whatever the rows are for. Name a decorator such as `table$%s`, supply _PARTITIONTIME, or use the option %s.",
+          table.name(),
+          TimePartition.holding(Instant.now(), table.time().orElseThrow().unit()).id(),
+          WrittenRows.TIME_FROM);
     }
   }
 

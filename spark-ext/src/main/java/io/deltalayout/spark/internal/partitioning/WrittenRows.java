@@ -3,18 +3,21 @@ package io.deltalayout.spark.internal.partitioning;
 import io.deltalayout.LayoutException;
 import io.deltalayout.spark.internal.catalyst.Exprs;
 import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.catalyst.Settings;
+import io.deltalayout.spark.internal.delta.LayoutTable;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TimePartitioning;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CurrentTimestamp;
@@ -49,17 +52,22 @@ final class WrittenRows {
     this.stamp = stamp;
     this.table = table;
     this.query = query;
-    this.timeFrom = Optional.ofNullable(new CaseInsensitiveStringMap(options).get(TIME_FROM));
+    this.timeFrom = Optional.ofNullable(Settings.option(options, TIME_FROM));
     if (!stamp.partitioning().isByIngestion()) {
       refuseTimeFrom(stamp.table(), options);
     }
   }
 
+  static WrittenRows of(
+      SparkSession spark, LayoutTable table, LogicalPlan query, Map<String, String> options) {
+    return new WrittenRows(RowStamp.of(spark, table), table.schema(), query, options);
+  }
+
   static void refuseTimeFrom(String table, Map<String, String> options) {
     if (new CaseInsensitiveStringMap(options).containsKey(TIME_FROM)) {
-      throw new LayoutException(
-          "Cannot write to %s with %s: it is not partitioned by ingestion time. Leave the option out."
-              .formatted(table, TIME_FROM));
+      throw LayoutException.of(
+          "Cannot write to %s with %s: it is not partitioned by ingestion time. Leave the option out.",
+          table, TIME_FROM);
     }
   }
 
@@ -75,21 +83,19 @@ final class WrittenRows {
       List<NamedExpression> visible,
       Map<String, Expression> stored,
       boolean namesPartition) {
-    NamedExpression column(StructField field) {
-      return Exprs.alias(
-          Objects.requireNonNull(stored.get(field.name())),
-          field.name(),
-          NamedExpression.newExprId(),
-          field.metadata());
+    private NamedExpression column(StructField field) {
+      Expression value = Objects.requireNonNull(stored.get(field.name()));
+      return Exprs.alias(value, field.name(), NamedExpression.newExprId(), field.metadata());
     }
 
     LogicalPlan byName(List<StructField> storedFields) {
-      return project(
-          Stream.concat(visible.stream(), storedFields.stream().map(this::column)).toList());
+      List<NamedExpression> columns = new ArrayList<>(visible);
+      storedFields.forEach(field -> columns.add(column(field)));
+      return new Project(Scala.seq(columns), query);
     }
 
-    LogicalPlan project(List<NamedExpression> columns) {
-      return new Project(Scala.seq(columns), query);
+    LogicalPlan inOrderOf(LayoutTable table) {
+      return new Project(Scala.seq(HiddenColumns.withStored(table, visible, this::column)), query);
     }
   }
 
@@ -107,39 +113,33 @@ final class WrittenRows {
     }
     List<Attribute> ours = columns.stream().filter(column -> !visible.contains(column)).toList();
     if (!byName && visible.size() < table.size()) {
-      throw new LayoutException(
-          "Cannot write to %s: it has %s columns and the rows have %s."
-              .formatted(stamp.table(), table.size(), visible.size()));
+      throw LayoutException.of(
+          "Cannot write to %s: it has %s columns and the rows have %s.",
+          stamp.table(), table.size(), visible.size());
     }
     Optional<List<Expression>> supplied = supplied(stamp, ours);
     if (!stamp.partitioning().isByIngestion()) {
       return stamped(visible, decideByColumn(visible, byName), true);
     }
     if (timeFrom.isPresent()) {
-      Attribute source =
-          Exprs.named(columns, timeFrom.get())
-              .orElseThrow(
-                  () ->
-                      new LayoutException(
-                          "Cannot write to %s: %s names %s, and the rows have no such column."
-                              .formatted(stamp.table(), TIME_FROM, timeFrom.get())));
+      Attribute source = Exprs.named(columns, timeFrom.get()).orElse(null);
+      if (source == null) {
+        throw LayoutException.of(
+            "Cannot write to %s: %s names %s, and the rows have no such column.",
+            stamp.table(), TIME_FROM, timeFrom.get());
+      }
       if (StoredColumns.field(table, source.name()).isEmpty()) {
         visible.remove(source);
       }
       return stamped(visible, stamp.from(source), true);
     }
-    return supplied
-        .map(values -> stamped(visible, values, true))
-        .orElseGet(
-            () ->
-                stamped(
-                    visible,
-                    // In a stream, Spark replaces the current time with each micro-batch's.
-                    query.isStreaming()
-                        ? stamp.ofBatch(
-                            batchTime.isPresent() ? batchTime.get() : new CurrentTimestamp())
-                        : stamp.now(),
-                    stamp.decorator().isPresent()));
+    if (supplied.isPresent()) {
+      return stamped(visible, supplied.get(), true);
+    }
+    // In a stream, Spark replaces the current time with each micro-batch's.
+    Expression ofBatch = batchTime.isPresent() ? batchTime.get() : new CurrentTimestamp();
+    List<Expression> now = query.isStreaming() ? stamp.ofBatch(ofBatch) : stamp.now();
+    return stamped(visible, now, stamp.decorator().isPresent());
   }
 
   /**
@@ -153,16 +153,10 @@ final class WrittenRows {
       return pseudo.map(column -> stamp.supplied(column.name(), column));
     }
     Optional<Attribute> hour = Exprs.named(source, TimePartitioning.HOUR_COLUMN);
-    return Exprs.named(source, TimePartitioning.DATE_COLUMN)
-        .map(
-            date ->
-                hour.isEmpty()
-                    ? stamp.from(date)
-                    : stamp.holding(
-                        PseudoColumns.value(
-                            TimePartitioning.PARTITION_TIME,
-                            PartitionUnit.HOURS,
-                            List.of(date, hour.get()))));
+    Optional<Attribute> date = Exprs.named(source, TimePartitioning.DATE_COLUMN);
+    return hour.isEmpty()
+        ? date.map(stamp::from)
+        : date.map(day -> stamp.holding(PseudoColumns.time(PartitionUnit.HOURS, source)));
   }
 
   /** Finds the deciding column among {@code visible}, adding it or guarding it there as needed. */
@@ -171,11 +165,8 @@ final class WrittenRows {
     String name = stamp.decidingColumn().orElseThrow();
     StructField field = StoredColumns.field(table, name).orElseThrow();
     if (byName && Exprs.named(visible, name).isEmpty()) {
-      Expression absent =
-          stamp
-              .generated(table, other -> valueOf(other, visible))
-              .orElseGet(() -> defaultOf(field));
-      visible.add(Exprs.alias(absent, field.name()));
+      Optional<Expression> generated = stamp.generated(table, other -> valueOf(other, visible));
+      visible.add(Exprs.alias(generated.orElseGet(() -> defaultOf(field)), field.name()));
     }
     int position =
         byName
@@ -192,11 +183,9 @@ final class WrittenRows {
   }
 
   private Expression valueOf(StructField field, List<NamedExpression> visible) {
+    ZoneId zone = Snapshots.sessionZone(stamp.spark());
     return Exprs.named(visible, field.name())
-        .map(
-            column ->
-                Exprs.cast(
-                    (Expression) column, field.dataType(), Snapshots.sessionZone(stamp.spark())))
+        .map(column -> Exprs.cast((Expression) column, field.dataType(), zone))
         .orElseGet(() -> defaultOf(field));
   }
 

@@ -7,8 +7,10 @@ import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartition;
 import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameWriterV2;
@@ -69,23 +71,20 @@ public final class PartitionOverwrite {
     values.put(
         partitioning.timeColumns().get(0).name(),
         time.start().map(start -> functions.lit(start.toLocalDate())).orElse(null));
-    if (time.unit() == PartitionUnit.HOURS) {
-      time.start()
-          .ifPresent(
-              start -> values.put(TimePartitioning.HOUR_COLUMN, functions.lit(start.getHour())));
+    if (time.unit() == PartitionUnit.HOURS && time.start().isPresent()) {
+      values.put(TimePartitioning.HOUR_COLUMN, functions.lit(time.start().get().getHour()));
     }
     return values;
   }
 
   private static Column selecting(Map<String, @Nullable Column> values) {
-    return values.entrySet().stream()
-        .map(
-            entry -> {
-              Column column = functions.col(SqlText.identifier(entry.getKey()));
-              return entry.getValue() == null ? column.isNull() : column.equalTo(entry.getValue());
-            })
-        .reduce(Column::and)
-        .orElseThrow();
+    List<Column> parts = new ArrayList<>();
+    values.forEach((name, value) -> parts.add(is(functions.col(SqlText.identifier(name)), value)));
+    return parts.stream().reduce(Column::and).orElseThrow();
+  }
+
+  private static Column is(Column column, @Nullable Column value) {
+    return value == null ? column.isNull() : column.equalTo(value);
   }
 
   private static boolean has(Dataset<Row> rows, String column) {
@@ -105,7 +104,7 @@ public final class PartitionOverwrite {
   }
 
   private static LayoutException refusal(TableState table, String causeAndWayOut) {
-    return new LayoutException(
-        "Cannot overwrite partitions of %s: %s".formatted(table.name(), causeAndWayOut));
+    return LayoutException.of(
+        "Cannot overwrite partitions of %s: %s", table.name(), causeAndWayOut);
   }
 }

@@ -8,10 +8,10 @@ import io.deltalayout.log.LogEntry;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
+import io.deltalayout.table.PartitionKey;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -21,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -47,71 +48,50 @@ record SqlListing(SqlTable table) {
         .forEach(path -> info.schema().find(path).ifPresent(wanted::add));
     List<TableColumn> columns =
         info.dataColumns().stream()
-            .filter(
-                column ->
-                    column.type().hasBounds()
-                        && (column.type().isTime() || wanted.contains(column)))
+            .filter(column -> column.type().isTime() || wanted.contains(column))
+            .filter(column -> column.type().hasBounds())
             .toList();
-    return new Subject(
-        Survey.of(info, files -> forEachFile(columns, files)),
-        history(),
-        info.name(),
-        List.of(),
-        List.of(CAVEAT));
+    Survey survey = Survey.of(info, files -> forEachFile(columns, files));
+    return new Subject(survey, history(), info.name(), List.of(), List.of(CAVEAT));
   }
 
   void forEachFile(List<TableColumn> withBounds, Consumer<DataFile> consumer) {
     TableState info = table.info();
     List<TableColumn> partitionColumns = info.partitioning().columns();
     Dataset<Row> rows = table.spark().table(info.name());
-    List<org.apache.spark.sql.Column> keys = new ArrayList<>();
+    List<Column> keys = new ArrayList<>();
     Stream.of("file_path", "file_size")
         .forEach(field -> keys.add(rows.metadataColumn("_metadata").getField(field)));
     keys.add(
         functions.unix_millis(rows.metadataColumn("_metadata").getField("file_modification_time")));
     partitionColumns.forEach(column -> keys.add(text(column, functions.col(column.sqlName()))));
     Iterator<Row> files =
-        rows.groupBy(keys.toArray(org.apache.spark.sql.Column[]::new))
-            .agg(statistics(withBounds))
-            .toLocalIterator();
-    files.forEachRemaining(
-        file -> {
-          Map<String, @Nullable String> values = new HashMap<>();
-          partitionColumns.forEach(
-              column ->
-                  values.put(column.physicalPath().get(0), file.getString(3 + values.size())));
-          consumer.accept(
-              new DataFile(
-                  file.getString(0),
-                  file.getLong(1),
-                  file.getLong(2),
-                  info.partitioning().partitionOf(values, table.zone()),
-                  file.getString(file.size() - 1),
-                  0,
-                  Map.of()));
-        });
+        rows.groupBy(keys.toArray(Column[]::new)).agg(statistics(withBounds)).toLocalIterator();
+    while (files.hasNext()) {
+      Row file = files.next();
+      List<@Nullable String> values = new ArrayList<>();
+      partitionColumns.forEach(column -> values.add(file.getString(3 + values.size())));
+      PartitionKey partition = info.partitioning().partitionOf(values, table.zone());
+      String stats = file.getString(file.size() - 1);
+      consumer.accept(
+          new DataFile(
+              file.getString(0), file.getLong(1), file.getLong(2), partition, stats, 0, Map.of()));
+    }
   }
 
   /** The JSON that Delta would keep for a file. */
-  private static org.apache.spark.sql.Column statistics(List<TableColumn> columns) {
+  private static Column statistics(List<TableColumn> columns) {
+    Column min = nested(columns, 0, column -> text(column, functions.min(column.sqlName())));
+    Column max = nested(columns, 0, column -> text(column, functions.max(column.sqlName())));
+    Column nulls =
+        nested(columns, 0, it -> functions.count_if(functions.col(it.sqlName()).isNull()));
+    Column rows = functions.count("*").as("numRecords");
     return functions.to_json(
-        functions.struct(
-            functions.count("*").as("numRecords"),
-            nested(columns, 0, column -> text(column, functions.min(column.sqlName())))
-                .as("minValues"),
-            nested(columns, 0, column -> text(column, functions.max(column.sqlName())))
-                .as("maxValues"),
-            nested(
-                    columns,
-                    0,
-                    column -> functions.count_if(functions.col(column.sqlName()).isNull()))
-                .as("nullCount")));
+        functions.struct(rows, min.as("minValues"), max.as("maxValues"), nulls.as("nullCount")));
   }
 
-  private static org.apache.spark.sql.Column nested(
-      List<TableColumn> columns,
-      int depth,
-      Function<TableColumn, org.apache.spark.sql.Column> leaf) {
+  private static Column nested(
+      List<TableColumn> columns, int depth, Function<TableColumn, Column> leaf) {
     if (columns.size() == 1 && columns.get(0).path().size() == depth) {
       return leaf.apply(columns.get(0));
     }
@@ -121,30 +101,23 @@ record SqlListing(SqlTable table) {
             .entrySet()
             .stream()
             .map(field -> nested(field.getValue(), depth + 1, leaf).as(field.getKey()))
-            .toArray(org.apache.spark.sql.Column[]::new));
+            .toArray(Column[]::new));
   }
 
-  private static org.apache.spark.sql.Column text(
-      TableColumn column, org.apache.spark.sql.Column value) {
+  private static Column text(TableColumn column, Column value) {
     return column.type() == ColumnKind.TIMESTAMP
         ? functions.date_format(value, WITH_OFFSET)
         : value.cast("string");
   }
 
   private History history() {
-    return History.of(
-        table
-            .spark()
-            .sql("DESCRIBE HISTORY " + table.info().name())
-            .selectExpr(
-                "version",
-                "coalesce(operation, '')",
-                "map_filter(coalesce(operationParameters, map()), (key, value) -> value IS NOT NULL)")
-            .collectAsList()
-            .stream()
-            .map(
-                commit ->
-                    new LogEntry(commit.getLong(0), commit.getString(1), commit.getJavaMap(2)))
-            .toList());
+    String parameters =
+        "map_filter(coalesce(operationParameters, map()), (key, value) -> value IS NOT NULL)";
+    Dataset<Row> all = table.spark().sql("DESCRIBE HISTORY " + table.info().name());
+    List<Row> commits =
+        all.selectExpr("version", "coalesce(operation, '')", parameters).collectAsList();
+    Function<Row, LogEntry> entry =
+        row -> new LogEntry(row.getLong(0), row.getString(1), row.getJavaMap(2));
+    return History.of(commits.stream().map(entry).toList());
   }
 }

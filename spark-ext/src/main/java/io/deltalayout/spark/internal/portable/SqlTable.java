@@ -6,7 +6,6 @@ import io.deltalayout.advisor.workload.Workload;
 import io.deltalayout.log.TableLog;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionSummary;
-import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.SqlText;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartition;
@@ -16,8 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Row;
@@ -61,10 +58,6 @@ public record SqlTable(SparkSession spark, TableState info, Optional<TimePartiti
     }
   }
 
-  public static String sqlName(List<String> nameParts) {
-    return nameParts.stream().map(SqlText::identifier).collect(Collectors.joining("."));
-  }
-
   public static Configuration hadoop(SparkSession spark) {
     return spark.sessionState().newHadoopConf();
   }
@@ -72,7 +65,7 @@ public record SqlTable(SparkSession spark, TableState info, Optional<TimePartiti
   /** A table that really has a decorated name wins. */
   public static SqlTable named(SparkSession spark, List<String> nameParts) {
     try {
-      return new SqlTable(spark, describe(spark, sqlName(nameParts)), Optional.empty());
+      return new SqlTable(spark, describe(spark, SqlText.path(nameParts)), Optional.empty());
     } catch (Exception e) { // Spark throws its checked AnalysisException without declaring it.
       String last = nameParts.get(nameParts.size() - 1);
       int dollar = last.lastIndexOf('$');
@@ -81,24 +74,9 @@ public record SqlTable(SparkSession spark, TableState info, Optional<TimePartiti
       }
       List<String> base = new ArrayList<>(nameParts);
       base.set(base.size() - 1, last.substring(0, dollar));
-      TableState info = describe(spark, sqlName(base));
-      return new SqlTable(spark, info, Optional.of(partition(info, last.substring(dollar + 1))));
+      TableState info = describe(spark, SqlText.path(base));
+      return new SqlTable(spark, info, Optional.of(info.decorator(last.substring(dollar + 1))));
     }
-  }
-
-  private static TimePartition partition(TableState table, String id) {
-    Optional<PartitionUnit> unit = table.partitioning().decoratorUnit();
-    return unit.flatMap(each -> TimePartition.parse(id, each))
-        .orElseThrow(
-            () ->
-                new LayoutException(
-                    "%s has no partition $%s: %s."
-                        .formatted(
-                            table.name(),
-                            id,
-                            unit.map(each -> "name a real time as " + each.decoratorForm())
-                                .orElse(
-                                    "it is not partitioned by time or by a single DATE column"))));
   }
 
   private static TableState describe(SparkSession spark, String name) {
@@ -133,17 +111,13 @@ public record SqlTable(SparkSession spark, TableState info, Optional<TimePartiti
   /** As {@code layout_partitions}. */
   public List<PartitionSummary> partitions() {
     List<DataFile> files = new ArrayList<>();
-    Consumer<DataFile> collect =
-        file -> {
-          if (decorator.isEmpty()
-              || decorator.equals(info.partitioning().timeOf(file.partition()))) {
-            files.add(file);
-          }
-        };
     log()
         .ifPresentOrElse(
-            log -> log.forEachFile(zone(), collect),
-            () -> new SqlListing(this).forEachFile(List.of(), collect));
+            log -> log.forEachFile(zone(), files::add),
+            () -> new SqlListing(this).forEachFile(List.of(), files::add));
+    if (decorator.isPresent()) {
+      files.removeIf(file -> !decorator.equals(info.partitioning().timeOf(file.partition())));
+    }
     return PartitionSummary.of(info, files.stream());
   }
 

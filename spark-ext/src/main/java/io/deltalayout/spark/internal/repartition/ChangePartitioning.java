@@ -22,6 +22,8 @@ import io.deltalayout.spark.internal.write.Footers;
 import io.deltalayout.spark.internal.write.HistoryEntry;
 import io.deltalayout.spark.internal.write.TableWriter;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
+import io.deltalayout.spark.ops.repartition.RepartitionResult.Step;
+import io.deltalayout.spark.ops.repartition.RepartitionResult.Treatment;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.PartitionKey;
@@ -29,6 +31,7 @@ import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -46,25 +49,12 @@ import org.apache.spark.sql.delta.actions.Protocol;
 import scala.Option;
 
 /** Changes a table's partitioning in one commit that changes no row. */
-public final class ChangePartitioning {
-  private final TableRef table;
-  private final LayoutTransaction txn;
-  private final RepartitionPlanner planner;
-  private final List<LiveFile> files;
-  private final RepartitionPlan plan;
-
-  private ChangePartitioning(
-      TableRef table,
-      LayoutTransaction txn,
-      RepartitionPlanner planner,
-      List<LiveFile> files,
-      RepartitionPlan plan) {
-    this.table = table;
-    this.txn = txn;
-    this.planner = planner;
-    this.files = files;
-    this.plan = plan;
-  }
+public record ChangePartitioning(
+    TableRef table,
+    LayoutTransaction txn,
+    RepartitionPlanner planner,
+    List<LiveFile> files,
+    RepartitionPlan plan) {
 
   static LayoutException refusal(TableState table, String causeAndWayOut) {
     return new LayoutException(RepartitionPlanner.refusal(table) + causeAndWayOut);
@@ -79,7 +69,9 @@ public final class ChangePartitioning {
     RepartitionRequest request = asked.on(before);
     NewMetadata builder = new NewMetadata(before, txn.metadata(), request);
     Metadata proposed = builder.build();
-    PartitionScheme target = describe(before, proposed).partitioning();
+    PartitionScheme target =
+        Snapshots.describe(before.name(), txn.deltaLog(), 0, proposed, txn.protocol())
+            .partitioning();
     Optional<TableColumn> timeSource = timeSource(before, request);
     if (target.sqlItems().equals(before.partitioning().sqlItems()) && request.from().isEmpty()) {
       return plan(
@@ -98,12 +90,9 @@ public final class ChangePartitioning {
     boolean hasOwnHours =
         builder.readopts() && before.schema().find(TimePartitioning.HOUR_COLUMN).isPresent();
     boolean mayEncrypt = new FileSettings(txn.deltaLog(), txn.metadata()).mayEncrypt();
+    var planner = new RepartitionPlanner(before, txn.table(), timeSource, hasOwnHours, mayEncrypt);
     return plan(
-        table,
-        txn,
-        new RepartitionPlanner(
-            before, describe(before, txn.metadata()), timeSource, hasOwnHours, mayEncrypt),
-        LiveFiles.listToMove(table.spark(), txn.snapshot(), List.of()));
+        table, txn, planner, LiveFiles.listToMove(table.spark(), txn.snapshot(), List.of()));
   }
 
   private static ChangePartitioning plan(
@@ -120,17 +109,6 @@ public final class ChangePartitioning {
     return new ChangePartitioning(table, txn, planner, files, plan);
   }
 
-  private static TableState describe(TableState table, Metadata metadata) {
-    return TableState.of(
-        table.name(),
-        table.location(),
-        table.version(),
-        metadata.schemaString(),
-        Scala.list(metadata.partitionColumns()),
-        Scala.javaMap(metadata.configuration()),
-        table.features());
-  }
-
   private static Optional<TableColumn> timeSource(TableState table, RepartitionRequest request) {
     if (request.from().isEmpty()) {
       return request.time().flatMap(TimePartitioning::column).flatMap(table.schema()::find);
@@ -141,17 +119,13 @@ public final class ChangePartitioning {
           "FROM gives rows their ingestion time, so it needs a transform of _PARTITIONTIME.");
     }
     String name = request.from().get();
-    return Optional.of(
-        table
-            .schema()
-            .find(name)
-            .filter(column -> column.type().isTime())
-            .orElseThrow(
-                () ->
-                    refusal(
-                        table,
-                        "FROM needs a top-level DATE or TIMESTAMP column, and %s is none."
-                            .formatted(name))));
+    Optional<TableColumn> time = table.schema().find(name).filter(found -> found.type().isTime());
+    if (time.isEmpty()) {
+      throw refusal(
+          table,
+          "FROM needs a top-level DATE or TIMESTAMP column, and %s is none.".formatted(name));
+    }
+    return time;
   }
 
   private static void refuseIfUnsafe(PartitionChange change, boolean force, DeltaLog log) {
@@ -172,8 +146,7 @@ public final class ChangePartitioning {
   private static void supportGeneratedColumns(OptimisticTransaction txn) {
     TableFeature feature = GeneratedColumnsTableFeature$.MODULE$;
     if (!txn.protocol().isFeatureSupported(feature)) {
-      txn.updateProtocol(
-          txn.protocol().merge(Scala.seq(List.of(Protocol.forTableFeature(feature)))));
+      txn.updateProtocol(txn.protocol().merge(Scala.seqOf(Protocol.forTableFeature(feature))));
     }
   }
 
@@ -182,26 +155,18 @@ public final class ChangePartitioning {
     return new RepartitionResult(OptionalLong.empty(), steps());
   }
 
-  private List<RepartitionResult.Step> steps() {
-    List<RepartitionResult.Step> steps = new ArrayList<>();
+  private List<Step> steps() {
+    List<Step> steps = new ArrayList<>();
     List<DataFile> reused = plan.reused().stream().map(RepartitionPlan.Reused::file).toList();
     if (!reused.isEmpty()) {
-      steps.add(
-          new RepartitionResult.Step(
-              RepartitionResult.Treatment.REUSE,
-              reused.size(),
-              DataFile.bytes(reused),
-              Optional.empty()));
+      steps.add(new Step(Treatment.REUSE, reused.size(), DataFile.bytes(reused), Optional.empty()));
     }
     plan.rewritten()
         .forEach(
-            (reason, its) ->
+            (why, its) ->
                 steps.add(
-                    new RepartitionResult.Step(
-                        RepartitionResult.Treatment.REWRITE,
-                        its.size(),
-                        DataFile.bytes(its),
-                        Optional.of(reason))));
+                    new Step(
+                        Treatment.REWRITE, its.size(), DataFile.bytes(its), Optional.of(why))));
     return steps;
   }
 
@@ -222,26 +187,18 @@ public final class ChangePartitioning {
     // A cached query cannot be planned again with the old partitioning.
     SparkShim.dropCaches(table.spark(), table.table().toLogicalRelation());
     long reused = plan.reused().size();
-    txn.showMetrics(
-        Map.of(
-            "numReusedFiles",
-            reused,
-            "numRewrittenFiles",
-            files.size() - reused,
-            "numAddedFiles",
-            (long) added.size()));
+    Map<String, Long> metrics = new HashMap<>(Map.of("numAddedFiles", (long) added.size()));
+    metrics.putAll(Map.of("numReusedFiles", reused, "numRewrittenFiles", files.size() - reused));
+    txn.showMetrics(metrics);
     Map<String, Object> parameters =
         Map.of(
             "from",
             String.join(", ", planner.before().partitioning().sqlItems()),
             "to",
             String.join(", ", planner.after().partitioning().sqlItems()));
-    long version =
-        Committer.rearrange(
-            table,
-            txn,
-            replacements,
-            new HistoryEntry(PartitionChange.OPERATION, parameters, Option.empty(), false));
+    HistoryEntry entry =
+        new HistoryEntry(PartitionChange.OPERATION, parameters, Option.empty(), false);
+    long version = Committer.rearrange(table, txn, replacements, entry);
     Manifests.renewIfKept(table, txn);
     return new RepartitionResult(OptionalLong.of(version), steps());
   }
@@ -262,21 +219,16 @@ public final class ChangePartitioning {
               written -> replacements.add(replace(inputs, written)), () -> left.addAll(inputs));
     }
     if (!left.isEmpty()) {
-      replacements.add(
-          replace(
-              left,
-              new ShuffledSplit(table.spark(), txn, planner).write(left, LiveFile.files(files))));
+      ShuffledSplit shuffled = new ShuffledSplit(table.spark(), txn, planner);
+      replacements.add(replace(left, shuffled.write(left, LiveFile.files(files))));
     }
     return replacements;
   }
 
   private Committer.Replacement replace(List<LiveFile> inputs, List<WrittenFile> written) {
-    return Committer.Replacement.of(
-        inputs,
-        written,
-        FileTags.unclustered(LiveFile.files(inputs)),
-        planner.after().partitioning(),
-        Snapshots.sessionZone(table.spark()));
+    Map<String, String> tags = FileTags.unclustered(LiveFile.files(inputs));
+    ZoneId zone = Snapshots.sessionZone(table.spark());
+    return Committer.Replacement.of(inputs, written, tags, planner.after().partitioning(), zone);
   }
 
   /**

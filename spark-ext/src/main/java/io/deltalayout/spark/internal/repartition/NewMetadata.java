@@ -1,18 +1,19 @@
 package io.deltalayout.spark.internal.repartition;
 
 import io.deltalayout.LayoutException;
-import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,7 +26,7 @@ record NewMetadata(TableState table, Metadata old, RepartitionRequest request) {
   Metadata build() {
     StructType schema = ownColumns();
     List<String> ordinary = partitionColumns(schema);
-    Map<String, String> properties = Scala.javaMap(old.configuration());
+    Map<String, String> properties = Snapshots.properties(old);
     properties.keySet().removeIf(LayoutProperty.PARTITIONING.key()::equalsIgnoreCase);
     List<String> partitionColumns = new ArrayList<>();
     if (request.time().isPresent()) {
@@ -40,15 +41,7 @@ record NewMetadata(TableState table, Metadata old, RepartitionRequest request) {
     if (partitionColumns.size() == schema.size()) {
       throw refusal("that would leave no column in its data files. Partition by fewer.");
     }
-    return old.copy(
-        old.id(),
-        old.name(),
-        old.description(),
-        old.format(),
-        schema.json(),
-        Scala.seq(partitionColumns),
-        Scala.map(properties),
-        old.createdTime());
+    return Snapshots.with(old, schema, partitionColumns, properties);
   }
 
   /** Whether a table that once left ingestion time takes its stored columns back. */
@@ -62,22 +55,18 @@ record NewMetadata(TableState table, Metadata old, RepartitionRequest request) {
    * ingestion time otherwise stay, and as no one stamps them any more, they allow NULL.
    */
   private StructType ownColumns() {
+    Optional<TimePartitioning> time = table.partitioning().time();
     List<String> stored =
-        table
-            .partitioning()
-            .time()
-            .map(TimePartitioning::storedColumns)
-            .orElse(readopts() ? STORED : List.of());
-    boolean stay = table.partitioning().isByIngestion() && request.time().isEmpty();
-    return new StructType(
-        Arrays.stream(old.schema().fields())
-            .filter(field -> stay || !stored.contains(field.name()))
-            .map(
-                field ->
-                    stored.contains(field.name())
-                        ? new StructField(field.name(), field.dataType(), true, field.metadata())
-                        : field)
-            .toArray(StructField[]::new));
+        time.map(TimePartitioning::storedColumns).orElse(readopts() ? STORED : List.of());
+    List<StructField> own = new ArrayList<>();
+    for (StructField field : old.schema().fields()) {
+      if (!stored.contains(field.name())) {
+        own.add(field);
+      } else if (table.partitioning().isByIngestion() && request.time().isEmpty()) {
+        own.add(new StructField(field.name(), field.dataType(), true, field.metadata()));
+      }
+    }
+    return DataTypes.createStructType(own);
   }
 
   private List<String> partitionColumns(StructType schema) {

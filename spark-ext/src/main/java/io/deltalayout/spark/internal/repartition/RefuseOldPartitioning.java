@@ -1,6 +1,7 @@
 package io.deltalayout.spark.internal.repartition;
 
 import io.deltalayout.LayoutException;
+import io.deltalayout.log.LogEntry;
 import io.deltalayout.log.LogHistory;
 import io.deltalayout.plan.repartition.PartitionChange;
 import io.deltalayout.spark.internal.catalyst.Scala;
@@ -10,6 +11,7 @@ import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -18,7 +20,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.delta.actions.AddCDCFile;
-import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
@@ -83,18 +84,13 @@ public final class RefuseOldPartitioning extends SparkStrategy {
     boolean hasOtherColumns =
         !names(columns).equals(names(now.partitionSchema()))
             && !names(columns).equals(names(now.physicalPartitionSchema()));
+    Optional<TimePartitioning> time = LayoutProperty.PARTITIONING.in(Snapshots.properties(now));
     boolean hasOtherTransform =
-        scan.getTagValue(PLANNED_FOR)
-            .exists(
-                planned ->
-                    LayoutProperty.PARTITIONING
-                        .in(Scala.javaMap(now.configuration()))
-                        .filter(time -> !time.equals(planned))
-                        .isPresent());
+        time.isPresent() && scan.getTagValue(PLANNED_FOR).exists(was -> !was.equals(time.get()));
     if (hasOtherColumns || hasOtherTransform) {
-      throw new LayoutException(
-          "The partitioning of %s has changed since this DataFrame, view or DeltaTable was made. Make it again."
-              .formatted(index.path()));
+      throw LayoutException.of(
+          "The partitioning of %s has changed since this DataFrame, view or DeltaTable was made. Make it again.",
+          index.path());
     }
   }
 
@@ -117,7 +113,7 @@ public final class RefuseOldPartitioning extends SparkStrategy {
     if (hasOtherColumns(index, Scala.<FileAction>list(index.addFiles()))) {
       confirm(
           index,
-          Scala.<AddFile>list(index.matchingFiles(Scala.emptySeq(), Scala.emptySeq())).stream()
+          Scala.stream(index.matchingFiles(Scala.emptySeq(), Scala.emptySeq()))
               .mapToLong(
                   file ->
                       Long.parseLong(file.partitionValues().apply(CDCReader.CDC_COMMIT_VERSION())))
@@ -128,10 +124,8 @@ public final class RefuseOldPartitioning extends SparkStrategy {
   private static boolean hasOtherColumns(TahoeFileIndex index, List<FileAction> files) {
     Set<String> columns = Set.of(index.metadata().physicalPartitionSchema().fieldNames());
     return files.stream()
-        .anyMatch(
-            file ->
-                file.partitionValues() != null
-                    && !Scala.javaMap(file.partitionValues()).keySet().equals(columns));
+        .map(FileAction::partitionValues)
+        .anyMatch(values -> values != null && !Scala.javaMap(values).keySet().equals(columns));
   }
 
   /** Some writers leave out NULL partition values, so only the history can confirm a suspicion. */
@@ -140,17 +134,18 @@ public final class RefuseOldPartitioning extends SparkStrategy {
       return;
     }
     TableState table = Snapshots.describe(index.path().toString(), index);
-    new LogHistory(table, index.deltaLog().newDeltaHadoopConf())
-        .latest(
-            commit ->
-                commit.operation().equals(PartitionChange.OPERATION)
-                    || commit.version() <= suspect.getAsLong())
-        .filter(commit -> commit.version() > suspect.getAsLong())
-        .ifPresent(
-            change -> {
-              throw new LayoutException(
-                  "Cannot read the change feed of %s from version %s: version %s changed the partitioning, and Delta would read earlier changes with wrong partition values. Start at version %3$s or later."
-                      .formatted(table.name(), suspect.getAsLong(), change.version()));
-            });
+    long first = suspect.getAsLong();
+    long change =
+        new LogHistory(table, index.deltaLog().newDeltaHadoopConf())
+            .latest(
+                each ->
+                    each.operation().equals(PartitionChange.OPERATION) || each.version() <= first)
+            .map(LogEntry::version)
+            .orElse(first);
+    if (change > first) {
+      throw LayoutException.of(
+          "Cannot read the change feed of %s from version %s: version %s changed the partitioning, and Delta would read earlier changes with wrong partition values. Start at version %3$s or later.",
+          table.name(), first, change);
+    }
   }
 }

@@ -26,9 +26,9 @@ public record RepartitionRequest(
   /** Adds the next item of {@code PARTITIONED BY}. */
   public RepartitionRequest then(TimePartitioning transform) {
     if (time.isPresent() || !columns.isEmpty()) {
-      throw new LayoutException(
-          "Cannot partition by %s there: a table takes one time transform, before any other partition column."
-              .formatted(transform.sql()));
+      throw LayoutException.of(
+          "Cannot partition by %s there: a table takes one time transform, before any other partition column.",
+          transform.sql());
     }
     return new RepartitionRequest(Optional.of(transform), columns, from, force);
   }

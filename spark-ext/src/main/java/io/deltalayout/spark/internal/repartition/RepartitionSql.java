@@ -11,6 +11,7 @@ import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -38,16 +39,13 @@ public final class RepartitionSql {
       return Optional.empty();
     }
     RepartitionRequest asked = tokens.accept("FORCE") ? request.forced() : request;
-    return Optional.of(
-        new StatementPlan(
-            "ChangePartitioning",
-            SCHEMA,
-            spark -> {
-              ChangePartitioning change =
-                  ChangePartitioning.prepare(TableRef.named(spark, table.get()), asked);
-              RepartitionResult result = planOnly ? change.dryRun() : change.run();
-              return result.steps().stream().map(step -> row(step, result.version())).toList();
-            }));
+    Function<SparkSession, List<Row>> run =
+        spark -> {
+          var change = ChangePartitioning.prepare(TableRef.named(spark, table.get()), asked);
+          RepartitionResult result = planOnly ? change.dryRun() : change.run();
+          return result.steps().stream().map(step -> row(step, result.version())).toList();
+        };
+    return Optional.of(new StatementPlan("ChangePartitioning", SCHEMA, run));
   }
 
   private static Row row(RepartitionResult.Step step, OptionalLong version) {
@@ -87,9 +85,8 @@ public final class RepartitionSql {
   private static String column(Tokens tokens) {
     List<String> parts = tokens.name();
     if (parts.size() > 1) {
-      throw new LayoutException(
-          "Cannot partition by %s: only a top-level column will do."
-              .formatted(String.join(".", parts)));
+      throw LayoutException.of(
+          "Cannot partition by %s: only a top-level column will do.", String.join(".", parts));
     }
     return parts.get(0);
   }

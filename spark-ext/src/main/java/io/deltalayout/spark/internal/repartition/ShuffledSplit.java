@@ -18,7 +18,7 @@ import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.PartitionUnit;
-import io.deltalayout.table.SqlText;
+import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,10 +31,8 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
@@ -66,7 +64,7 @@ record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlann
     for (String name : read.columns()) {
       boolean dropped = has(txn.snapshot().schema(), name) && !has(txn.metadata().schema(), name);
       if (!dropped) {
-        columns.put(name, named(name));
+        columns.put(name, Plans.named(name));
       }
     }
     PartitionScheme target = change.after().partitioning();
@@ -80,19 +78,13 @@ record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlann
     String helper = "order " + UUID.randomUUID();
     List<Column> selected = new ArrayList<>();
     columns.forEach(
-        (name, value) -> selected.add(value.equals(named(name)) ? value : value.as(name)));
-    selected.add(
-        functions
-            .struct(
-                order,
-                functions.hash(
-                    position.getField("file_path"), position.getField("file_block_start")))
-            .as(helper));
-    Column[] keys =
-        Stream.concat(
-                target.columns().stream().map(column -> named(column.name())),
-                Stream.of(named(helper)))
-            .toArray(Column[]::new);
+        (name, value) -> selected.add(value.equals(Plans.named(name)) ? value : value.as(name)));
+    Column split =
+        functions.hash(position.getField("file_path"), position.getField("file_block_start"));
+    selected.add(functions.struct(order, split).as(helper));
+    Stream<String> names =
+        Stream.concat(target.columns().stream().map(TableColumn::name), Stream.of(helper));
+    Column[] keys = names.map(Plans::named).toArray(Column[]::new);
     return read.select(selected.toArray(Column[]::new))
         .repartitionByRange(files, keys)
         .sortWithinPartitions(keys)
@@ -101,38 +93,31 @@ record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlann
 
   private Map<String, Column> storedValues(
       TimePartitioning transform, Dataset<Row> read, Column arrival) {
-    List<Attribute> stored = Scala.list(read.queryExecution().analyzed().output());
+    List<Attribute> stored = Scala.list(Plans.analyzed(read).output());
     PartitionScheme old = change.before().partitioning();
     Column time;
     if (change.hasOwnHours() || (old.isByIngestion() && change.timeSource().isEmpty())) {
       PartitionUnit unit = old.time().map(TimePartitioning::unit).orElse(PartitionUnit.HOURS);
-      time = Plans.column(PseudoColumns.value(TimePartitioning.PARTITION_TIME, unit, stored));
+      time = Plans.column(PseudoColumns.time(unit, stored));
     } else {
-      time = change.timeSource().map(column -> named(column.name())).orElse(arrival);
+      time = change.timeSource().map(column -> Plans.named(column.name())).orElse(arrival);
     }
     if (transform.isByIngestion()) {
       time = functions.coalesce(time, refusal(change.rule().refusalOfNullTime()));
     }
     Expression resolved =
-        ((Alias)
-                ((Project) read.select(time.as("time")).queryExecution().analyzed())
-                    .projectList()
-                    .head())
-            .child();
+        Plans.analyzed(read.select(time.as("time"))).expressions().head().children().head();
     List<Expression> values = StoredColumns.values(spark, transform.unit(), resolved);
     Map<String, Column> columns = new LinkedHashMap<>();
-    transform
-        .storedColumns()
-        .forEach(name -> columns.put(name, Plans.column(values.get(columns.size()))));
+    values.forEach(
+        each -> columns.put(transform.storedColumns().get(columns.size()), Plans.column(each)));
     return columns;
   }
 
   private Column asPartitionValue(String name) {
-    return functions
-        .when(
-            named(name).isInCollection(PartitionRule.NO_PARTITION_VALUES),
-            refusal(change.rule().refusalOfEmpty(name)))
-        .otherwise(named(name));
+    Column isLost = Plans.named(name).isInCollection(PartitionRule.NO_PARTITION_VALUES);
+    Column refusal = refusal(change.rule().refusalOfEmpty(name));
+    return functions.when(isLost, refusal).otherwise(Plans.named(name));
   }
 
   private static Column refusal(String message) {
@@ -141,9 +126,5 @@ record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlann
 
   private static boolean has(StructType schema, String name) {
     return StoredColumns.field(schema, name).isPresent();
-  }
-
-  private static Column named(String name) {
-    return functions.col(SqlText.identifier(name));
   }
 }

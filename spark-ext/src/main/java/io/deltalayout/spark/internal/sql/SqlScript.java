@@ -23,11 +23,8 @@ public final class SqlScript {
     for (Token token = lexer.nextToken(); ; token = lexer.nextToken()) {
       boolean last = token.getType() == Token.EOF;
       if (first != null && (last || token.getType() == SqlBaseLexer.SEMICOLON)) {
-        String sql =
-            first
-                .getInputStream()
-                .getText(Interval.of(first.getStartIndex(), token.getStartIndex() - 1));
-        parts.add(new Part(sql.strip(), first.getLine()));
+        Interval text = Interval.of(first.getStartIndex(), token.getStartIndex() - 1);
+        parts.add(new Part(first.getInputStream().getText(text).strip(), first.getLine()));
         first = null;
       } else if (first == null
           && !last

@@ -107,7 +107,7 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
 
   @Override
   public Seq<Enumeration.Value> nodePatterns() {
-    return Scala.seq(List.of(TreePattern.COMMAND()));
+    return Scala.seqOf(TreePattern.COMMAND());
   }
 
   /** Scala's initializer for the trait's field, which {@link #nodePatterns} stands in for. */

@@ -55,9 +55,9 @@ public record TableFunction(
     if (texts.isEmpty()
         || texts.size() < arguments.size()
         || texts.size() > 1 + optionalArguments) {
-      throw new LayoutException(
-          "%1$s takes a table's name%2$s in quotes, as in %1$s('events')."
-              .formatted(name, optionalArguments == 0 ? "" : " and optionally its columns,"));
+      throw LayoutException.of(
+          "%1$s takes a table's name%2$s in quotes, as in %1$s('events').",
+          name, optionalArguments == 0 ? "" : " and optionally its columns,");
     }
     Stream<Row> result =
         rows.apply(

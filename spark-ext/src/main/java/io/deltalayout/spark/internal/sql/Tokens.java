@@ -145,7 +145,7 @@ public final class Tokens {
     Map<String, String> options = new LinkedHashMap<>();
     for (Map.Entry<String, String> option : list(this::option)) {
       if (options.keySet().stream().anyMatch(option.getKey()::equalsIgnoreCase)) {
-        throw new LayoutException("Option %s is given twice.".formatted(option.getKey()));
+        throw LayoutException.of("Option %s is given twice.", option.getKey());
       }
       options.put(option.getKey(), option.getValue());
     }
@@ -205,12 +205,11 @@ public final class Tokens {
 
   public LayoutException expected(String what) {
     Token found = stream.LT(1);
-    return new LayoutException(
-        "Syntax error at line %s, column %s: expected %s but found %s."
-            .formatted(
-                found.getLine(),
-                found.getCharPositionInLine() + 1,
-                what,
-                atEnd() ? "the end of the statement" : found.getText()));
+    return LayoutException.of(
+        "Syntax error at line %s, column %s: expected %s but found %s.",
+        found.getLine(),
+        found.getCharPositionInLine() + 1,
+        what,
+        atEnd() ? "the end of the statement" : found.getText());
   }
 }

@@ -21,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOperations;
@@ -29,6 +30,7 @@ import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.hooks.AutoCompact$;
+import scala.Option;
 
 /**
  * Commits every statement of ours. It deletes no file, whatever happens: a commit that reported a
@@ -36,6 +38,8 @@ import org.apache.spark.sql.delta.hooks.AutoCompact$;
  */
 public final class Committer {
   private static final int MAX_ATTEMPTS = 10;
+  private static final Pattern WRITING_RULE =
+      Pattern.compile("(?i)delta\\.(.*rowTracking.*|.*iceberg.*|columnMapping\\.mode)");
 
   private final TableRef table;
   private final List<Expression> partitionFilters;
@@ -55,26 +59,22 @@ public final class Committer {
         Map<String, String> tags,
         PartitionScheme partitioning,
         ZoneId zone) {
+      List<LiveFile> added = new ArrayList<>();
+      for (WrittenFile file : written) {
+        AddFile action = action(file.withTags(tags), partitioning, false);
+        added.add(new LiveFile(action, Snapshots.dataFile(action, partitioning, zone)));
+      }
       return new Replacement(
-          removed,
-          written.stream()
-              .map(file -> action(file.withTags(tags), partitioning, false))
-              .map(file -> new LiveFile(file, Snapshots.dataFile(file, partitioning, zone)))
-              .toList(),
-          written.isEmpty() ? WriteMethod.REORDER : written.get(0).method());
+          removed, added, written.isEmpty() ? WriteMethod.REORDER : written.get(0).method());
     }
 
     /** For one file under a new name, which keeps its deletion vector and row ids. */
     public Replacement ofTheSameBytes() {
+      DataFile file = added.get(0).file();
       AddFile action =
-          DeltaShim.listed(
-              added.get(0).action(), added.get(0).file().path(), removed.get(0).action());
-      return new Replacement(
-          removed,
-          List.of(
-              new LiveFile(
-                  action, added.get(0).file().withDeletedRows(action.numDeletedRecords()))),
-          method);
+          DeltaShim.listed(added.get(0).action(), file.path(), removed.get(0).action());
+      DataFile listed = file.with(file.bytes(), action.numDeletedRecords(), file.tags());
+      return new Replacement(removed, List.of(new LiveFile(action, listed)), method);
     }
   }
 
@@ -92,14 +92,16 @@ public final class Committer {
   /** The action for a new file. Delta assigns its row ids at the commit. */
   public static AddFile action(
       WrittenFile file, PartitionScheme partitioning, boolean changesRows) {
+    var values = Scala.map(partitioning.byName(file.partitionValues()));
+    var tags = Scala.map(file.tags());
     return DeltaShim.addFile(
         file.path(),
-        Scala.map(partitioning.byName(file.partitionValues())),
+        values,
         file.bytes(),
         file.modifiedAtMillis(),
         changesRows,
         file.stats(),
-        Scala.map(file.tags()));
+        tags);
   }
 
   /** Commits a change of rows or of metadata. A conflict fails it. */
@@ -138,11 +140,9 @@ public final class Committer {
     read.forEach(file -> actions.add(file.removeWithTimestamp(now, false)));
     // Only files are recorded as read, and no predicate, so that no append need be a conflict.
     txn.trackFilesRead(Scala.seq(read));
-    return txn.commit(
-        Scala.seq(actions),
-        operation,
-        RowTracking$.MODULE$.addPreservedRowTrackingTagIfNotSet(
-            txn.snapshot(), Scala.map(Map.of())));
+    var tags =
+        RowTracking$.MODULE$.addPreservedRowTrackingTagIfNotSet(txn.snapshot(), Scala.emptyMap());
+    return txn.commit(Scala.seq(actions), operation, tags);
   }
 
   /**
@@ -181,11 +181,8 @@ public final class Committer {
   }
 
   private static Map<String, String> writingRules(Snapshot snapshot) {
-    Map<String, String> properties = Scala.javaMap(snapshot.metadata().configuration());
-    properties
-        .keySet()
-        .removeIf(
-            key -> !key.matches("(?i)delta\\.(.*rowTracking.*|.*iceberg.*|columnMapping\\.mode)"));
+    Map<String, String> properties = Snapshots.properties(snapshot.metadata());
+    properties.keySet().removeIf(WRITING_RULE.asMatchPredicate().negate());
     return properties;
   }
 
@@ -200,24 +197,20 @@ public final class Committer {
 
   private static List<Object> identity(LiveFile file) {
     AddFile action = file.action();
-    return List.of(
-        action.path(),
-        action.getDeletionVectorUniqueId(),
-        action.baseRowId(),
-        action.partitionValues());
+    Option<String> vector = action.getDeletionVectorUniqueId();
+    return List.of(action.path(), vector, action.baseRowId(), action.partitionValues());
   }
 
   private static void requireSameRowCount(TableRef table, Replacement replacement) {
     OptionalLong before = DataFile.liveRows(LiveFile.files(replacement.removed));
     OptionalLong after = DataFile.liveRows(LiveFile.files(replacement.added));
     if (before.isPresent() && after.isPresent() && !before.equals(after)) {
-      throw new LayoutException(
-          "Stopped rewriting %s: the log counts %s rows in a group of files that starts with %s, but %s were read. The group is unchanged. Check those files and their statistics."
-              .formatted(
-                  table.name(),
-                  before.getAsLong(),
-                  replacement.removed.get(0).file().path(),
-                  after.getAsLong()));
+      throw LayoutException.of(
+          "Stopped rewriting %s: the log counts %s rows in a group of files that starts with %s, but %s were read. The group is unchanged. Check those files and their statistics.",
+          table.name(),
+          before.getAsLong(),
+          replacement.removed.get(0).file().path(),
+          after.getAsLong());
     }
   }
 }

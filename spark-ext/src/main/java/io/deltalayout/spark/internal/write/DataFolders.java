@@ -1,17 +1,17 @@
 package io.deltalayout.spark.internal.write;
 
+import static org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils.getPartitionPathString;
+
 import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.delta.DeltaConfigs;
 import org.apache.spark.sql.delta.NoMapping$;
 import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,18 +39,14 @@ public record DataFolders(URI root, List<String> partitionColumns, int randomPre
    * @param kind what precedes {@code .parquet}
    */
   String newFile(List<@Nullable String> partitionValues, String kind) {
-    String folder =
-        randomPrefix > 0
-            ? org.apache.spark.sql.delta.util.Utils.getRandomPrefix(randomPrefix) + "/"
-            : IntStream.range(0, partitionColumns.size())
-                .mapToObj(
-                    i ->
-                        ExternalCatalogUtils.getPartitionPathString(
-                                partitionColumns.get(i), partitionValues.get(i))
-                            + "/")
-                .collect(Collectors.joining());
-    return new Path("%spart-00000-%s.c000%s.parquet".formatted(folder, UUID.randomUUID(), kind))
-        .toUri()
-        .toString();
+    StringBuilder folder = new StringBuilder();
+    if (randomPrefix > 0) {
+      folder.append(Utils.getRandomPrefix(randomPrefix)).append('/');
+    }
+    for (int i = 0; randomPrefix == 0 && i < partitionColumns.size(); i++) {
+      folder.append(getPartitionPathString(partitionColumns.get(i), partitionValues.get(i)) + "/");
+    }
+    String name = "part-00000-%s.c000%s.parquet".formatted(UUID.randomUUID(), kind);
+    return new Path(folder + name).toUri().toString();
   }
 }

@@ -1,5 +1,7 @@
 package io.deltalayout.spark.internal.write;
 
+import static io.deltalayout.storage.WriteMethod.DELTA_WRITER;
+
 import io.deltalayout.LayoutException;
 import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.internal.catalyst.Plans;
@@ -7,10 +9,10 @@ import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.Snapshots;
-import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.PartitionScheme;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -71,29 +74,29 @@ public final class DeltaWriter {
       Function<F, List<@Nullable String>> valuesOf,
       Function<List<F>, Dataset<Row>> rowsOf) {
     Function<F, List<Boolean>> isLaterHour =
-        file ->
-            times(valuesOf.apply(file), zone)
-                .map(time -> !time.equals(time.withEarlierOffsetAtOverlap()))
-                .toList();
+        file -> times(valuesOf.apply(file)).map(DeltaWriter::isInLaterHour).toList();
     List<WrittenFile> written = new ArrayList<>();
     for (List<F> batch : files.stream().collect(Collectors.groupingBy(isLaterHour)).values()) {
       Map<List<@Nullable String>, List<@Nullable String>> byLocalTime = new HashMap<>();
-      batch.stream()
-          .map(valuesOf)
-          .forEach(values -> byLocalTime.put(inLocalTime(values, zone), values));
-      UnaryOperator<List<@Nullable String>> known =
-          values ->
-              Optional.ofNullable(
-                      byLocalTime.get(inLocalTime(values, DeltaShim.zoneOfFolders(zone))))
-                  .orElseThrow(
-                      () ->
-                          new LayoutException(
-                              refusal
-                                  + "Delta wrote rows to partition %s, which is none of the source's. Use INSERT instead."
-                                      .formatted(values)));
-      written.addAll(described(txn.writeFiles(rowsOf.apply(batch)), known));
+      batch.stream().map(valuesOf).forEach(its -> byLocalTime.put(inLocalTime(its, zone), its));
+      written.addAll(
+          described(txn.writeFiles(rowsOf.apply(batch)), its -> known(its, byLocalTime)));
     }
     return written;
+  }
+
+  private static boolean isInLaterHour(ZonedDateTime time) {
+    return !time.equals(time.withEarlierOffsetAtOverlap());
+  }
+
+  private <V> V known(List<@Nullable String> written, Map<List<@Nullable String>, V> byLocalTime) {
+    V values = byLocalTime.get(inLocalTime(written, DeltaShim.zoneOfFolders(zone)));
+    if (values == null) {
+      throw LayoutException.of(
+          "%sDelta wrote rows to partition %s, which is none of the source's. Use INSERT instead.",
+          refusal, written);
+    }
+    return values;
   }
 
   /**
@@ -120,33 +123,31 @@ public final class DeltaWriter {
     defaults.forEach(unlessSet);
     Scala.javaMap(spark.conf().getAll()).forEach(conf::setConfString);
     Option<DeltaOptions> given = Option.apply(new DeltaOptions(Scala.map(options), conf));
-    Seq<FileAction> files =
-        session.withActive(
-            Scala.thunk(
-                () ->
-                    txn.writeAsGiven(
-                        Plans.dataFrame(session, rows.queryExecution().analyzed()),
-                        given,
-                        true,
-                        Scala.emptySeq())));
+    Supplier<Seq<FileAction>> write =
+        () ->
+            txn.writeAsGiven(
+                Plans.dataFrame(session, Plans.analyzed(rows)), given, true, Scala.emptySeq());
+    Seq<FileAction> files = session.withActive(Scala.thunk(write));
     return described(files, values -> partition.orElseGet(() -> unlessRepeated(values)));
   }
 
   private List<WrittenFile> described(
       Seq<FileAction> files, UnaryOperator<List<@Nullable String>> rightValues) {
-    return Scala.<FileAction>list(files).stream()
-        .map(AddFile.class::cast)
-        .map(
-            file ->
-                new WrittenFile(
-                    file.path(),
-                    rightValues.apply(partitioning.inOrder(Scala.javaMap(file.partitionValues()))),
-                    file.size(),
-                    file.modificationTime(),
-                    file.stats(),
-                    Scala.javaMap(file.tagsOrEmpty()),
-                    WriteMethod.DELTA_WRITER))
-        .toList();
+    List<WrittenFile> written = new ArrayList<>();
+    for (AddFile file : Scala.stream(files).map(AddFile.class::cast).toList()) {
+      var values = rightValues.apply(partitioning.inOrder(Scala.javaMap(file.partitionValues())));
+      Map<String, String> tags = Scala.javaMap(file.tagsOrEmpty());
+      written.add(
+          new WrittenFile(
+              file.path(),
+              values,
+              file.size(),
+              file.modificationTime(),
+              file.stats(),
+              tags,
+              DELTA_WRITER));
+    }
+    return written;
   }
 
   private void refuseShiftedTimes() {
@@ -154,20 +155,17 @@ public final class DeltaWriter {
     if (!folders.getRules().equals(zone.getRules())
         && partitioning.columns().stream()
             .anyMatch(column -> column.type() == ColumnKind.TIMESTAMP)) {
-      throw new LayoutException(
-          refusal
-              + "this Delta would shift TIMESTAMP partition values from the session's zone, %s, to the JVM's, %s. Make the two agree, on the executors too."
-                  .formatted(zone, folders));
+      throw LayoutException.of(
+          "%sthis Delta would shift TIMESTAMP partition values from the session's zone, %s, to the JVM's, %s. Make the two agree, on the executors too.",
+          refusal, zone, folders);
     }
   }
 
   private List<@Nullable String> unlessRepeated(List<@Nullable String> values) {
-    if (times(values, zone)
-        .anyMatch(time -> zone.getRules().getValidOffsets(time.toLocalDateTime()).size() > 1)) {
-      throw new LayoutException(
-          refusal
-              + "a partition has a time in the hour that %s repeats, which Delta would merge with the other. Set spark.sql.session.timeZone to UTC."
-                  .formatted(zone));
+    if (times(values).anyMatch(time -> isInLaterHour(time.withLaterOffsetAtOverlap()))) {
+      throw LayoutException.of(
+          "%sa partition has a time in the hour that %s repeats, which Delta would merge with the other. Set spark.sql.session.timeZone to UTC.",
+          refusal, zone);
     }
     return values;
   }
@@ -176,20 +174,17 @@ public final class DeltaWriter {
     List<@Nullable String> values =
         new ArrayList<>(partitioning.partitionOf(logValues, zone).values());
     for (int i = 0; i < values.size(); i++) {
-      values.set(
-          i,
-          time(values, i, local)
-              .map(time -> time.toLocalDateTime().toString())
-              .orElse(values.get(i)));
+      Optional<LocalDateTime> time = time(values, i, local).map(ZonedDateTime::toLocalDateTime);
+      values.set(i, time.map(Object::toString).orElse(values.get(i)));
     }
     return values;
   }
 
   /** One for each column, with the epoch for any value that is no TIMESTAMP. */
-  private Stream<ZonedDateTime> times(List<@Nullable String> logValues, ZoneId local) {
+  private Stream<ZonedDateTime> times(List<@Nullable String> logValues) {
     List<@Nullable String> values = partitioning.partitionOf(logValues, zone).values();
     return IntStream.range(0, values.size())
-        .mapToObj(i -> time(values, i, local).orElse(Instant.EPOCH.atZone(local)));
+        .mapToObj(i -> time(values, i, zone).orElse(Instant.EPOCH.atZone(zone)));
   }
 
   private Optional<ZonedDateTime> time(List<@Nullable String> values, int column, ZoneId local) {

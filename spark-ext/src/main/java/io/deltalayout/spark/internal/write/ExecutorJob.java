@@ -12,6 +12,7 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
@@ -45,18 +46,15 @@ final class ExecutorJob {
     Broadcast<SerializableConfiguration> shared =
         JavaSparkContext.fromSparkContext(input.context())
             .broadcast(new SerializableConfiguration(hadoop));
-    JavaRDD<byte[]> packed =
-        input.mapPartitionsWithIndex(
-            (index, items) ->
-                List.of(
-                        Utils.serialize(
-                            new Tuple2<>(index, work.apply(index, items, shared.value().value()))))
-                    .iterator(),
-            false);
+    Function2<Integer, Iterator<T>, Iterator<byte[]>> pack =
+        (index, items) -> {
+          R result = work.apply(index, items, shared.value().value());
+          return List.of(Utils.serialize(new Tuple2<>(index, result))).iterator();
+        };
+    JavaRDD<byte[]> packed = input.mapPartitionsWithIndex(pack, false);
+    JavaRDD<byte[]> job = tasks < packed.getNumPartitions() ? packed.coalesce(tasks) : packed;
     try {
-      return LayoutTransaction.surfacingRefusals(
-              () -> (tasks < packed.getNumPartitions() ? packed.coalesce(tasks) : packed).collect())
-          .stream()
+      return LayoutTransaction.surfacingRefusals(job::collect).stream()
           .map(ExecutorJob::<Tuple2<Integer, R>>unpack)
           .sorted(Comparator.comparing(Tuple2::_1))
           .map(Tuple2::_2)
@@ -75,11 +73,8 @@ final class ExecutorJob {
     JavaRDD<byte[]> packed =
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(items.stream().map(Utils::serialize).toList(), items.size());
-    return run(
-        packed,
-        items.size(),
-        hadoop,
-        (index, item, shared) -> work.apply(unpack(item.next()), shared));
+    OfPartition<byte[], R> ofOne = (index, item, shared) -> work.apply(unpack(item.next()), shared);
+    return run(packed, items.size(), hadoop, ofOne);
   }
 
   /**
@@ -94,19 +89,12 @@ final class ExecutorJob {
       return Parallel.map(items, item -> call.apply(item, hadoop));
     }
     // A task is retried whole, so none gets more than the driver would have done alone.
-    long tasks =
-        Math.max(
-            spark.sparkContext().defaultParallelism(),
-            Math.max(items.size() / MAX_DRIVER_FILES, bytes / MAX_DRIVER_BYTES));
+    long fewest = Math.max(items.size() / MAX_DRIVER_FILES, bytes / MAX_DRIVER_BYTES);
+    long tasks = Math.max(spark.sparkContext().defaultParallelism(), fewest);
     List<List<T>> parts = Runs.of(items, item -> 0, 0, (int) ((items.size() - 1) / tasks + 1));
-    return each(
-            spark,
-            hadoop,
-            parts,
-            (part, shared) -> Parallel.map(part, item -> call.apply(item, shared)))
-        .stream()
-        .flatMap(List::stream)
-        .toList();
+    OfItem<List<T>, List<R>> ofPart =
+        (part, shared) -> Parallel.map(part, item -> call.apply(item, shared));
+    return each(spark, hadoop, parts, ofPart).stream().flatMap(List::stream).toList();
   }
 
   private static <T> T unpack(byte[] bytes) {

@@ -9,7 +9,6 @@ import io.deltalayout.storage.WriteMethod;
 import io.deltalayout.table.DataFile;
 import java.io.Serializable;
 import java.net.URI;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -37,12 +36,8 @@ public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction t
       DataFile file,
       List<@Nullable String> partitionValues,
       @Nullable String stats,
-      Map<String, String> tags) {}
-
-  private record Transfer(URI source, long bytes, List<@Nullable String> partitionValues)
+      Map<String, String> tags)
       implements Serializable {}
-
-  private record Moved(String path, WriteMethod method) implements Serializable {}
 
   public WriteMethod expectedMethod(DataFile file) {
     return expectedMethod(file, source.newDeltaHadoopConf(), txn.deltaLog().newDeltaHadoopConf());
@@ -50,10 +45,8 @@ public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction t
 
   private WriteMethod expectedMethod(DataFile file, Configuration from, Configuration to) {
     boolean mayLink = Boolean.parseBoolean(spark.conf().get(LINK_SETTING, "true"));
-    return Scala.unchecked(
-        () ->
-            new FileTransfer(from, to, mayLink)
-                .expectedMethod(locate(file), txn.deltaLog().dataPath()));
+    FileTransfer transfer = new FileTransfer(from, to, mayLink);
+    return Scala.unchecked(() -> transfer.expectedMethod(locate(file), txn.deltaLog().dataPath()));
   }
 
   private Path locate(DataFile file) {
@@ -76,42 +69,29 @@ public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction t
     SerializableConfiguration ofSource =
         hasOwnCredentials ? new SerializableConfiguration(from) : null;
     DataFolders folders = DataFolders.of(txn);
-    List<Moved> moved =
-        ExecutorJob.calls(
-            spark,
-            to,
-            orders.stream()
-                .map(
-                    order ->
-                        new Transfer(
-                            locate(order.file).toUri(), order.file.bytes(), order.partitionValues))
-                .toList(),
-            links ? 0 : orders.stream().mapToLong(order -> order.file.bytes()).sum(),
-            (transfer, hadoop) -> {
-              String name = folders.newFile(transfer.partitionValues, "");
-              return new Moved(
-                  name,
-                  new FileTransfer(ofSource == null ? hadoop : ofSource.value(), hadoop, links)
-                      .copy(
-                          new Path(transfer.source),
-                          transfer.bytes,
-                          DataFile.locate(new Path(folders.root()), name)));
-            });
-    long now = System.currentTimeMillis();
-    List<WrittenFile> written = new ArrayList<>();
-    for (Order order : orders) {
-      Moved file = moved.get(written.size());
-      txn.route().took(file.method);
-      written.add(
-          new WrittenFile(
-              file.path,
+    URI root = source.dataPath().toUri();
+    ExecutorJob.OfItem<Order, WrittenFile> transfer =
+        (order, hadoop) -> {
+          String name = folders.newFile(order.partitionValues, "");
+          long bytes = order.file.bytes();
+          WriteMethod method =
+              new FileTransfer(ofSource == null ? hadoop : ofSource.value(), hadoop, links)
+                  .copy(
+                      DataFile.locate(new Path(root), order.file.path()),
+                      bytes,
+                      DataFile.locate(new Path(folders.root()), name));
+          return new WrittenFile(
+              name,
               order.partitionValues,
-              order.file.bytes(),
-              now,
+              bytes,
+              System.currentTimeMillis(),
               order.stats,
               order.tags,
-              file.method));
-    }
+              method);
+        };
+    long bytesToRead = links ? 0 : orders.stream().mapToLong(order -> order.file.bytes()).sum();
+    List<WrittenFile> written = ExecutorJob.calls(spark, to, orders, bytesToRead, transfer);
+    written.forEach(file -> txn.route().took(file.method()));
     return written;
   }
 
@@ -119,14 +99,12 @@ public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction t
    * A session with no encryption set up can neither rewrite such a file nor tell it from its log.
    */
   private void refuseKeysKeptApart(Path file, Configuration hadoop) {
-    Path keys =
-        new Path(
-            file.getParent(),
-            new Path(null, null, "_KEY_MATERIAL_FOR_" + file.getName() + ".json"));
+    String name = "_KEY_MATERIAL_FOR_" + file.getName() + ".json";
+    Path keys = new Path(file.getParent(), new Path(null, null, name));
     if (Scala.unchecked(() -> keys.getFileSystem(hadoop).exists(keys))) {
-      throw new LayoutException(
-          "Cannot move the files of %s: they are encrypted, with their keys in other files. Set up parquet.crypto.factory.class as for reading them."
-              .formatted(source.dataPath()));
+      throw LayoutException.of(
+          "Cannot move the files of %s: they are encrypted, with their keys in other files. Set up parquet.crypto.factory.class as for reading them.",
+          source.dataPath());
     }
   }
 }

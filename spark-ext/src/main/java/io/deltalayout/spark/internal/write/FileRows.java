@@ -12,6 +12,7 @@ import java.util.function.ToLongFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.delta.DeltaTableUtils;
 import org.apache.spark.sql.delta.RowTracking;
@@ -19,7 +20,6 @@ import org.apache.spark.sql.delta.Snapshot;
 import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import scala.Option;
 
 /** Reads chosen files of a table, in order to replace or copy them. */
@@ -33,9 +33,7 @@ public final class FileRows {
   public static Dataset<Row> of(Snapshot snapshot, List<AddFile> files) {
     Dataset<Row> rows =
         snapshot.deltaLog().createDataFrame(snapshot, Scala.seq(files), false, Option.empty());
-    LogicalRelation scan =
-        (LogicalRelation) rows.queryExecution().analyzed().collectLeaves().head();
-    HadoopFsRelation lenient = (HadoopFsRelation) scan.relation();
+    HadoopFsRelation lenient = (HadoopFsRelation) scanOf(rows).relation();
     Map<String, String> options = Scala.javaMap(lenient.options());
     options.put(FileSourceOptions.IGNORE_CORRUPT_FILES(), "false");
     options.put(FileSourceOptions.IGNORE_MISSING_FILES(), "false");
@@ -48,7 +46,13 @@ public final class FileRows {
             lenient.fileFormat(),
             Scala.map(options),
             lenient.sparkSession());
-    return Plans.dataFrame(rows.sparkSession(), LogicalRelation$.MODULE$.apply(strict, false));
+    SparkSession spark = rows.sparkSession();
+    return Plans.dataFrame(spark, scanOf(spark.baseRelationToDataFrame(strict)));
+  }
+
+  /** Analysis pads CHAR values above the scan, and leaves the scan with no sign of them. */
+  private static LogicalRelation scanOf(Dataset<Row> rows) {
+    return (LogicalRelation) Plans.analyzed(rows).collectLeaves().head();
   }
 
   /**
@@ -61,18 +65,11 @@ public final class FileRows {
     List<AddFile> listed = new ArrayList<>();
     for (LiveFile file : files) {
       AddFile old = file.action();
-      listed.add(
-          DeltaShim.listed(
-              DeltaShim.addFile(
-                  old.path(),
-                  old.partitionValues(),
-                  old.size(),
-                  number.applyAsLong(file.file()),
-                  false,
-                  old.stats(),
-                  old.tags()),
-              old.path(),
-              old));
+      long time = number.applyAsLong(file.file());
+      AddFile numbered =
+          DeltaShim.addFile(
+              old.path(), old.partitionValues(), old.size(), time, false, old.stats(), old.tags());
+      listed.add(DeltaShim.listed(numbered, old.path(), old));
     }
     return RowTracking.preserveRowTrackingColumns(of(snapshot, listed), snapshot);
   }

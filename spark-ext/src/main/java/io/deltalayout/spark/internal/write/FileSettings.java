@@ -1,13 +1,12 @@
 package io.deltalayout.spark.internal.write;
 
-import io.deltalayout.spark.internal.catalyst.Scala;
+import io.deltalayout.spark.internal.delta.Snapshots;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.actions.Metadata;
@@ -57,7 +56,7 @@ public final class FileSettings {
 
   public FileSettings(DeltaLog table, Metadata metadata) {
     hadoop = table.newDeltaHadoopConf();
-    Scala.javaMap(metadata.configuration()).forEach(hadoop::set);
+    Snapshots.properties(metadata).forEach(hadoop::set);
   }
 
   private static Pattern anyOf(String... starts) {
@@ -90,14 +89,10 @@ public final class FileSettings {
   }
 
   private Set<String> keysBesides(List<Pattern> known) {
-    return hadoop.getValByRegex(MAY_SHAPE_FILES).entrySet().stream()
-        .filter(
-            setting ->
-                known.stream()
-                    .noneMatch(
-                        start ->
-                            start.matcher(setting.getKey() + "=" + setting.getValue()).lookingAt()))
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toSet());
+    Map<String, String> settings = hadoop.getValByRegex(MAY_SHAPE_FILES);
+    for (Pattern start : known) {
+      settings.keySet().removeIf(key -> start.matcher(key + "=" + settings.get(key)).lookingAt());
+    }
+    return settings.keySet();
   }
 }

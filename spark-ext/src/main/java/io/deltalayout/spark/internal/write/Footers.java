@@ -44,17 +44,12 @@ public final class Footers {
   public static Map<DataFile, Footer> read(
       SparkSession spark, DeltaLog table, List<DataFile> files, List<String> maybeConstant) {
     Map<DataFile, Footer> footers = new IdentityHashMap<>();
+    List<URI> paths =
+        files.stream().map(file -> DataFile.locate(table.dataPath(), file.path()).toUri()).toList();
+    ExecutorJob.OfItem<URI, Footer> read =
+        (path, hadoop) -> summary(read(path, hadoop), maybeConstant);
     if (!files.isEmpty()) {
-      List<URI> paths =
-          files.stream()
-              .map(file -> DataFile.locate(table.dataPath(), file.path()).toUri())
-              .toList();
-      ExecutorJob.calls(
-              spark,
-              table.newDeltaHadoopConf(),
-              paths,
-              0,
-              (path, hadoop) -> summary(read(path, hadoop), maybeConstant))
+      ExecutorJob.calls(spark, table.newDeltaHadoopConf(), paths, 0, read)
           .forEach(footer -> footers.put(files.get(footers.size()), footer));
     }
     return footers;
@@ -83,10 +78,8 @@ public final class Footers {
                 .map(rows -> valuesOf(rows, name))
                 .collect(Collectors.toSet());
         if (values.size() == 1 && values.iterator().next().size() == 1) {
-          constants.put(
-              name,
-              new Footer.Constant(
-                  id == null ? null : id.intValue(), values.iterator().next().get(0)));
+          String value = values.iterator().next().get(0);
+          constants.put(name, new Footer.Constant(id == null ? null : id.intValue(), value));
         }
       }
     }

@@ -1,13 +1,15 @@
 package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.parquet.ColumnBuffer;
+import io.deltalayout.parquet.FileRecipe;
 import io.deltalayout.parquet.RowWriter;
+import io.deltalayout.parquet.Workspace;
+import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.spark.internal.catalyst.SparkShim;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.table.Field;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +19,9 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes Spark's rows apart into Parquet's columns and levels, in the standard layout of each type.
@@ -32,16 +36,10 @@ final class Shredder {
 
   private final List<ColumnBuffer> columns;
   private final Sink[] sinks;
-  private final int[] ordinals;
+
   private int columnsTaken;
 
-  /**
-   * For rows of more columns than the file has.
-   *
-   * @param ordinals where each of the fields is in a row
-   */
-  Shredder(List<Field> fields, int[] ordinals, List<ColumnBuffer> columns) {
-    this.ordinals = ordinals;
+  private Shredder(List<Field> fields, List<ColumnBuffer> columns) {
     this.columns = columns;
     this.sinks = sinks(fields, 0, 0);
   }
@@ -51,28 +49,38 @@ final class Shredder {
    * of its fields.
    */
   static Optional<String> obstacle(StructType rows, StructType table) {
-    return Arrays.stream(rows.fields())
-        .filter(
-            given ->
-                StoredColumns.field(table, given.name())
-                    .map(
-                        wanted ->
-                            !DataType.equalsIgnoreCaseAndNullability(
-                                given.dataType(), wanted.dataType()))
-                    .orElse(!given.dataType().equals(DataTypes.LongType)))
-        .findFirst()
-        .map(
-            given ->
-                "the rows have column %s as %s".formatted(given.name(), given.dataType().sql()));
+    for (StructField given : rows.fields()) {
+      DataType wanted =
+          StoredColumns.field(table, given.name())
+              .map(StructField::dataType)
+              .orElse(DataTypes.LongType);
+      if (!DataType.equalsIgnoreCaseAndNullability(given.dataType(), wanted)) {
+        return Optional.of(
+            "the rows have column %s as %s".formatted(given.name(), given.dataType().sql()));
+      }
+    }
+    return Optional.empty();
   }
 
-  void addAll(Iterator<InternalRow> rows, RowWriter writer) throws IOException {
-    while (rows.hasNext()) {
-      InternalRow row = rows.next();
-      for (int i = 0; i < sinks.length; i++) {
-        sinks[i].add(row, ordinals[i], 0);
+  /** Writes one file. {@code ordinals} says where each of the recipe's fields lies in a row. */
+  static List<WrittenFile> write(
+      Iterator<InternalRow> rows,
+      int[] ordinals,
+      FileRecipe recipe,
+      RowWriter.Grain grain,
+      List<@Nullable String> partition,
+      Workspace workspace)
+      throws IOException {
+    try (RowWriter writer = new RowWriter(recipe, grain, workspace)) {
+      Sink[] sinks = new Shredder(recipe.fields(), writer.columns()).sinks;
+      while (rows.hasNext()) {
+        InternalRow row = rows.next();
+        for (int i = 0; i < sinks.length; i++) {
+          sinks[i].add(row, ordinals[i], 0);
+        }
+        writer.endRow();
       }
-      writer.endRow();
+      return List.of(writer.finish(partition));
     }
   }
 
@@ -81,11 +89,7 @@ final class Shredder {
    * @param depth how many arrays and maps it lies in
    */
   private Sink[] sinks(List<Field> fields, int defined, int depth) {
-    Sink[] made = new Sink[fields.size()];
-    for (int i = 0; i < made.length; i++) {
-      made[i] = nullable(fields.get(i), defined, depth);
-    }
-    return made;
+    return fields.stream().map(field -> nullable(field, defined, depth)).toArray(Sink[]::new);
   }
 
   private Sink nullable(Field field, int defined, int depth) {
@@ -108,7 +112,6 @@ final class Shredder {
   }
 
   private Sink present(Field field, int defined, int depth) {
-    int first = columnsTaken;
     switch (field.type()) {
       case "struct" -> {
         Sink[] inner = sinks(field.children(), defined, depth);
@@ -120,22 +123,12 @@ final class Shredder {
         };
       }
       case "array" -> {
-        Repeated items =
-            repeated(
-                nullable(field.children().get(0), defined + 1, depth + 1), first, defined, depth);
+        Repeated items = repeated(field, 0, defined, depth);
         return (from, ordinal, repetition) -> items.add(from.getArray(ordinal), repetition);
       }
       case "map" -> {
-        Repeated keys =
-            repeated(
-                present(field.children().get(0), defined + 1, depth + 1), first, defined, depth);
-        int firstValue = columnsTaken;
-        Repeated values =
-            repeated(
-                nullable(field.children().get(1), defined + 1, depth + 1),
-                firstValue,
-                defined,
-                depth);
+        Repeated keys = repeated(field, 0, defined, depth);
+        Repeated values = repeated(field, 1, defined, depth);
         return (from, ordinal, repetition) -> {
           MapData entries = from.getMap(ordinal);
           keys.add(entries.keyArray(), repetition);
@@ -157,8 +150,14 @@ final class Shredder {
     }
   }
 
-  private Repeated repeated(Sink item, int firstColumn, int defined, int depth) {
-    return new Repeated(item, columns.subList(firstColumn, columnsTaken), defined, depth + 1);
+  private Repeated repeated(Field parent, int child, int defined, int depth) {
+    int first = columnsTaken;
+    Field field = parent.children().get(child);
+    Sink item =
+        parent.type().equals("map") && child == 0
+            ? present(field, defined + 1, depth + 1)
+            : nullable(field, defined + 1, depth + 1);
+    return new Repeated(item, columns.subList(first, columnsTaken), defined, depth + 1);
   }
 
   private record Repeated(Sink item, List<ColumnBuffer> columns, int defined, int depth) {

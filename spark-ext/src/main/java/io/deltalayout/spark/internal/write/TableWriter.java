@@ -78,30 +78,20 @@ public final class TableWriter {
     }
     boolean hasIdleCores =
         spark.sparkContext().defaultParallelism() > CORES_THAT_REPAY_A_SHUFFLE * tasks.size();
-    Optional<String> shuffleWins =
-        Optional.of("a shuffle spreads a large group of files over idle cores");
+    List<FileTask> tried = new ArrayList<>(tasks);
+    if (tried.removeIf(
+        task ->
+            hasIdleCores && task.work().outputFiles(task.bytes()) >= FILES_THAT_REPAY_A_SHUFFLE)) {
+      txn.route().leftToDelta("a shuffle spreads a large group of files over idle cores");
+    }
     // The largest first, so that the job does not end waiting for one of them.
-    List<FileTask> tried =
-        tasks.stream()
-            .filter(
-                task ->
-                    !leavesToDelta(
-                        shuffleWins.filter(
-                            unused ->
-                                hasIdleCores
-                                    && task.work().outputFiles(task.bytes())
-                                        >= FILES_THAT_REPAY_A_SHUFFLE)))
-            .sorted(Comparator.comparingLong(FileTask::bytes).reversed())
-            .toList();
-    TaskWorkspace.Terms terms =
-        terms(
-            rules.recipe(field -> true), Settings.size(spark, TASK_MEMORY).orElse(Long.MAX_VALUE));
+    tried.sort(Comparator.comparingLong(FileTask::bytes).reversed());
+    long limitBytes = Settings.size(spark, TASK_MEMORY).orElse(Long.MAX_VALUE);
+    TaskWorkspace.Terms terms = terms(rules.recipe(field -> true), limitBytes);
+    List<Assignment> assignments = tried.stream().map(task -> assign(task, live)).toList();
     List<Outcome> outcomes =
         ExecutorJob.each(
-            spark,
-            rules.hadoop(),
-            tried.stream().map(task -> assign(task, live)).toList(),
-            (work, hadoop) -> run(work, terms, hadoop));
+            spark, rules.hadoop(), assignments, (one, hadoop) -> run(one, terms, hadoop));
     for (int i = 0; i < tried.size(); i++) {
       if (!leavesToDelta(Optional.ofNullable(outcomes.get(i).declined))) {
         done.put(tried.get(i), recorded(outcomes.get(i).files));
@@ -125,16 +115,10 @@ public final class TableWriter {
   private static Outcome run(Assignment assignment, TaskWorkspace.Terms terms, Configuration hadoop)
       throws IOException {
     FileTask task = assignment.task;
+    TaskWorkspace.Writing writing =
+        space -> task.work().run(ParquetFiles.open(task.files(), terms.recipe(), space), space);
     try {
-      return new Outcome(
-          TaskWorkspace.run(
-              terms,
-              assignment.vectors,
-              hadoop,
-              workspace ->
-                  task.work()
-                      .run(ParquetFiles.open(task.files(), terms.recipe(), workspace), workspace)),
-          null);
+      return new Outcome(TaskWorkspace.run(terms, assignment.vectors, hadoop, writing), null);
     } catch (Declined declined) {
       return new Outcome(List.of(), declined.getMessage());
     }
@@ -145,11 +129,7 @@ public final class TableWriter {
    * DeltaWriter}.
    */
   public boolean canEncode(Dataset<Row> rows) {
-    return !leavesToDelta(
-        rules
-            .obstacle()
-            .or(rules::obstacleForRows)
-            .or(() -> Shredder.obstacle(rows.schema(), txn.metadata().schema())));
+    return !leavesToDelta(rules.obstacle().or(() -> rules.obstacleFor(rows.schema())));
   }
 
   /**
@@ -178,27 +158,15 @@ public final class TableWriter {
         && byFile.getNumPartitions() != 0) {
       throw new IllegalStateException("Spark did not keep one partition for each file.");
     }
+    ExecutorJob.OfPartition<InternalRow, List<WrittenFile>> write =
+        (index, its, hadoop) -> {
+          List<@Nullable String> values = partitions.isEmpty() ? List.of() : partitions.get(index);
+          TaskWorkspace.Writing writing =
+              space -> Shredder.write(its, ordinals, recipe, grain, values, space);
+          return its.hasNext() ? TaskWorkspace.run(terms, Map.of(), hadoop, writing) : List.of();
+        };
     List<List<WrittenFile>> written =
-        ExecutorJob.run(
-            Rdds.java(byFile),
-            tasks,
-            rules.hadoop(),
-            (index, its, hadoop) ->
-                its.hasNext()
-                    ? TaskWorkspace.run(
-                        terms,
-                        Map.of(),
-                        hadoop,
-                        workspace -> {
-                          try (RowWriter writer = new RowWriter(recipe, grain, workspace)) {
-                            new Shredder(recipe.fields(), ordinals, writer.columns())
-                                .addAll(its, writer);
-                            return List.of(
-                                writer.finish(
-                                    partitions.isEmpty() ? List.of() : partitions.get(index)));
-                          }
-                        })
-                    : List.of());
+        ExecutorJob.run(Rdds.java(byFile), tasks, rules.hadoop(), write);
     Map<Integer, WrittenFile> byIndex = new TreeMap<>();
     IntStream.range(0, written.size())
         .forEach(i -> recorded(written.get(i)).forEach(file -> byIndex.put(i, file)));

@@ -2,6 +2,7 @@ package io.deltalayout.spark.internal.write;
 
 import io.deltalayout.parquet.FileRecipe;
 import io.deltalayout.parquet.Workspace;
+import io.deltalayout.parquet.WrittenFile;
 import io.deltalayout.table.DataFile;
 import java.io.File;
 import java.io.IOException;
@@ -36,8 +37,8 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
   record Terms(DataFolders folders, FileRecipe recipe, long limitBytes, int knownCores)
       implements Serializable {}
 
-  interface Writing<T> {
-    T in(Workspace workspace) throws IOException;
+  interface Writing {
+    List<WrittenFile> in(Workspace workspace) throws IOException;
   }
 
   private final Terms terms;
@@ -61,11 +62,11 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
    *
    * @param vectors by the path of each old file that has one
    */
-  static <T> T run(
+  static List<WrittenFile> run(
       Terms terms,
       Map<String, DeletionVectorDescriptor> vectors,
       Configuration hadoop,
-      Writing<T> writing)
+      Writing writing)
       throws IOException {
     TaskWorkspace workspace = new TaskWorkspace(terms, vectors, hadoop);
     try {

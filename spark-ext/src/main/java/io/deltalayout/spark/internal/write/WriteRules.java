@@ -6,6 +6,7 @@ import io.deltalayout.parquet.ParquetFiles;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.DeltaShim;
 import io.deltalayout.spark.internal.delta.LayoutTransaction;
+import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.stats.StatsFormat;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.Field;
@@ -13,11 +14,11 @@ import io.deltalayout.table.Schema;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,10 +37,8 @@ import org.apache.spark.sql.delta.stats.DeltaStatsColumnSpec;
 import org.apache.spark.sql.delta.stats.StatisticsCollection;
 import org.apache.spark.sql.delta.stats.StatisticsCollection$;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** What a table and a session ask of a new data file, and whether our own encoder can give it. */
@@ -47,29 +46,14 @@ public final class WriteRules {
   /** The features that ask nothing of a rewritten file. Any other leaves it to Delta's writer. */
   private static final Set<String> HARMLESS_FEATURES =
       Set.of(
-          "allowColumnDefaults",
-          "appendOnly",
-          "catalogManaged",
-          "changeDataFeed",
-          "checkConstraints",
-          "checkpointProtection",
-          "columnMapping",
-          "deletionVectors",
-          "domainMetadata",
-          "generatedColumns",
-          "identityColumns",
-          "inCommitTimestamp",
-          "invariants",
-          "rowTracking",
-          "timestampNtz",
-          "typeWidening",
-          "typeWidening-preview",
-          "v2Checkpoint",
-          "vacuumProtocolCheck",
-          "variantShredding",
-          "variantShredding-preview",
-          "variantType",
-          "variantType-preview");
+          ("allowColumnDefaults appendOnly catalogManaged changeDataFeed checkConstraints"
+                  + " checkpointProtection columnMapping deletionVectors domainMetadata generatedColumns"
+                  + " identityColumns inCommitTimestamp invariants rowTracking timestampNtz typeWidening"
+                  + " v2Checkpoint vacuumProtocolCheck variantShredding variantType")
+              .split(" "));
+
+  private static final String ANNOTATES_VARIANTS =
+      "spark.sql.parquet.variant.annotateLogicalType.enabled";
 
   private final SparkSession spark;
   private final Metadata metadata;
@@ -106,7 +90,7 @@ public final class WriteRules {
   }
 
   /** Why only Delta's writer can take rows that a statement has computed. */
-  Optional<String> obstacleForRows() {
+  Optional<String> obstacleFor(StructType rows) {
     if (ColumnWithDefaultExprUtils.hasIdentityColumn(metadata.schema())) {
       return Optional.of("the table has an identity column");
     }
@@ -114,7 +98,8 @@ public final class WriteRules {
     return table.partitioning().columns().stream()
         .filter(column -> column.type() == ColumnKind.FLOAT || column.type() == ColumnKind.DOUBLE)
         .findFirst()
-        .map(column -> "partition column %s is a floating-point number".formatted(column.name()));
+        .map(column -> "partition column %s is a floating-point number".formatted(column.name()))
+        .or(() -> Shredder.obstacle(rows, metadata.schema()));
   }
 
   /**
@@ -124,7 +109,11 @@ public final class WriteRules {
    */
   public static Optional<String> unknownFeature(TableState table, Set<String> handled) {
     return table.features().stream()
-        .filter(feature -> !HARMLESS_FEATURES.contains(feature) && !handled.contains(feature))
+        .filter(
+            name ->
+                !HARMLESS_FEATURES.contains(
+                    name.replaceFirst("^(typeW.*|variant.*)-preview$", "$1")))
+        .filter(name -> !handled.contains(name))
         .sorted()
         .findFirst()
         .map(feature -> "%s has the feature %s".formatted(table.name(), feature));
@@ -132,24 +121,15 @@ public final class WriteRules {
 
   /** A rewritten row keeps its id and commit version only if its file holds them. */
   OldFile withRowIds(OldFile file, AddFile action) {
-    Function<Option<Object>, @Nullable String> text =
-        number -> Scala.optional(number).map(Object::toString).orElse(null);
-    OldFile numbered =
-        rowIdColumn
-            .map(
-                name ->
-                    file.with(
-                        name,
-                        new OldFile.Fill(text.apply(action.baseRowId()), OldFile.Rule.NUMBERING)))
-            .orElse(file);
-    return rowVersionColumn
-        .map(
-            name ->
-                numbered.with(
-                    name,
-                    new OldFile.Fill(
-                        text.apply(action.defaultRowCommitVersion()), OldFile.Rule.WHERE_NULL)))
-        .orElse(numbered);
+    OldFile numbered = filled(file, rowIdColumn, action.baseRowId(), OldFile.Rule.NUMBERING);
+    return filled(
+        numbered, rowVersionColumn, action.defaultRowCommitVersion(), OldFile.Rule.WHERE_NULL);
+  }
+
+  private static OldFile filled(
+      OldFile file, Optional<String> column, Option<Object> number, OldFile.Rule rule) {
+    String text = Scala.optional(number).map(Object::toString).orElse(null);
+    return column.map(name -> file.with(name, new OldFile.Fill(text, rule))).orElse(file);
   }
 
   /** In the order of Delta's writer, which leaves out columns of type VOID. */
@@ -167,7 +147,7 @@ public final class WriteRules {
   }
 
   public static String codec(SparkSession spark) {
-    return new ParquetOptions(Scala.map(Map.<String, String>of()), spark.sessionState().conf())
+    return new ParquetOptions(Scala.<String, String>emptyMap(), spark.sessionState().conf())
         .compressionCodecClassName();
   }
 
@@ -176,29 +156,20 @@ public final class WriteRules {
         Boolean.parseBoolean(spark.conf().get(DeltaSQLConf.DELTA_COLLECT_STATS().key()));
     List<Field> fields = storedFields().stream().filter(isWritten).toList();
     Set<String> names = fields.stream().map(Field::physicalName).collect(Collectors.toSet());
-    StructField[] stored =
-        DeltaColumnMapping.renameColumns(metadata.schema()).asNullable().fields();
-    return new FileRecipe(
-        fields,
-        table.mapsColumnsById(),
-        spark
-            .conf()
-            .getOption("spark.sql.parquet.variant.annotateLogicalType.enabled")
-            .contains("true"),
+    StructType stored = DeltaColumnMapping.renameColumns(metadata.schema()).asNullable();
+    Map<String, String> footer = new HashMap<>();
+    footer.put(ParquetFiles.SPARK_VERSION, org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT());
+    // By this Spark knows a variant or a user's type when it reads the file as plain Parquet.
+    footer.put(
+        ParquetReadSupport.SPARK_METADATA_KEY(),
+        StoredColumns.without(stored, name -> !names.contains(name)).json());
+    StatsFormat stats =
         new StatsFormat(
             collects ? columnsWithStats(metadata, table) : List.of(),
             Math.max(0, DeltaShim.statsPrefixLength(spark, metadata)),
-            table.supports("deletionVectors")),
-        codec(spark),
-        Map.of(
-            ParquetFiles.SPARK_VERSION,
-            org.apache.spark.package$.MODULE$.SPARK_VERSION_SHORT(),
-            // By this Spark knows a variant or a user's type when it reads the file as plain
-            // Parquet.
-            "org.apache.spark.sql.parquet.row.metadata",
-            DataTypes.createStructType(
-                    Stream.of(stored).filter(field -> names.contains(field.name())).toList())
-                .json()));
+            table.supports("deletionVectors"));
+    boolean annotates = spark.conf().getOption(ANNOTATES_VARIANTS).contains("true");
+    return new FileRecipe(fields, table.mapsColumnsById(), annotates, stats, codec(spark), footer);
   }
 
   public static List<TableColumn> columnsWithStats(Metadata metadata, TableState table) {
