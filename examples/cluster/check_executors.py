@@ -10,8 +10,8 @@ from pathlib import Path
 
 # A stage's details hold the stack that submitted it.
 SUBMITTERS = {
-    "copy": "io.deltalayout.spark.ops.copy.FileMover.",
-    "OPTIMIZE": "io.deltalayout.spark.ops.optimize.FileRewriter.runTasks",
+    "copy": "io.deltalayout.spark.internal.write.FileMover.",
+    "OPTIMIZE": "io.deltalayout.spark.internal.write.TableWriter.run",
 }
 
 

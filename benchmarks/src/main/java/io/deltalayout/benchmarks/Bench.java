@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
-import org.apache.spark.sql.functions;
 import scala.Function1;
 import scala.runtime.BoxedUnit;
 
@@ -140,7 +140,15 @@ final class Bench implements AutoCloseable {
   }
 
   static Row digest(Dataset<Row> rows) {
-    return rows.agg(functions.expr("count(*)"), functions.expr("sum(hash(*))")).first();
+    // Spark hashes no variant.
+    String columns =
+        Stream.of(rows.schema().fields())
+            .map(
+                field ->
+                    (field.dataType().sql().equals("VARIANT") ? "to_json(%s)" : "%s")
+                        .formatted(SqlText.identifier(field.name())))
+            .collect(Collectors.joining(", "));
+    return rows.selectExpr("count(*)", "sum(hash(" + columns + "))").first();
   }
 
   @Override

@@ -73,7 +73,9 @@ public final class BreadthBenchmark {
         work.ours().run(bench.layout(), bench.copyOf(warmUp), warmUp);
       }
       Timing.heading("Everyday work");
-      for (Workload workload : Workload.chosen("wide", "nested", "strings", "many-files", "tiny")) {
+      for (Workload workload :
+          Workload.chosen(
+              "wide", "nested", "strings", "many-files", "tiny", "variant", "tracked")) {
         Path source = workload.write(bench);
         for (Work work : WORK) {
           bench.compareOnCopies(

@@ -25,7 +25,16 @@ public final class OptimizeWorkloadsBenchmark {
         }
       }
       Timing.heading("OPTIMIZE on other workloads");
-      Workload.chosen("wide", "nested", "zstd", "int64", "many-files", "late", "flights", "large")
+      Workload.chosen(
+              "wide",
+              "nested",
+              "zstd",
+              "int64",
+              "many-files",
+              "late",
+              "tracked",
+              "flights",
+              "large")
           .forEach(workload -> measure(bench, workload));
     }
   }

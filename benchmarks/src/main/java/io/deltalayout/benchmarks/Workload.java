@@ -81,6 +81,20 @@ record Workload(
             "many-files",
             Map.of("spark.sql.files.maxRecordsPerFile", "" + tinyRows),
             rows -> rows));
+    all.add(
+        events(
+            "variant",
+            Map.of("spark.sql.files.maxRecordsPerFile", "" + tinyRows),
+            rows ->
+                rows.where("event_id % 4 = 0")
+                    .selectExpr(
+                        "*", "parse_json(to_json(struct(action, country, price))) AS extra")));
+    String defaults = "spark.databricks.delta.properties.defaults.";
+    all.add(
+        events(
+            "tracked",
+            Map.of(defaults + "enableRowTracking", "true", defaults + "columnMapping.mode", "id"),
+            rows -> rows));
     all.add(events("tiny", Map.of(), rows -> rows.where("event_id % 2400 = 0").coalesce(2)));
     all.add(
         events(

@@ -35,13 +35,9 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
         rule.check().apply(facts).ifPresent(problem -> problems.put(rule.name(), problem));
       }
     }
-    Recommendation plan =
-        new Recommendation(
-            facts,
-            problems.values().stream().map(AdviceRule.Problem::remedy).collect(Collectors.toSet()),
-            subject.sqlName(),
-            dialect,
-            subject.history());
+    var needs =
+        problems.values().stream().map(AdviceRule.Problem::remedy).collect(Collectors.toSet());
+    var plan = new Recommendation(facts, needs, subject.sqlName(), dialect, subject.history());
     List<Finding> findings =
         problems.entrySet().stream()
             .map(entry -> finding(entry.getKey(), entry.getValue(), plan, facts.isTiny()))
@@ -75,12 +71,9 @@ public record Advisor(Thresholds thresholds, Dialect dialect, Clock clock) {
 
   private static Finding finding(
       String rule, AdviceRule.Problem problem, Recommendation plan, boolean tiny) {
-    return new Finding(
-        rule,
-        tiny ? Severity.INFO : problem.severity(),
-        problem.message() + plan.excuse(problem.remedy()),
-        problem.evidence(),
-        plan.fix(problem.remedy()));
+    String message = problem.message() + plan.excuse(problem.remedy());
+    Severity severity = tiny ? Severity.INFO : problem.severity();
+    return new Finding(rule, severity, message, problem.evidence(), plan.fix(problem.remedy()));
   }
 
   private static List<Estimate> compare(Assessment facts, Layout recommended) {

@@ -14,6 +14,7 @@ import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,9 +25,7 @@ import java.util.stream.Stream;
 final class FileRules {
   private FileRules() {}
 
-  /**
-   * Counts only files that compaction can merge: a partition's one small file is not among them.
-   */
+  /** Counts only files that compaction can merge, so not a partition's one small file. */
   static Optional<Problem> smallFiles(Assessment facts) {
     Compaction compaction = facts.whatIf().compaction();
     long files = facts.survey().files().size();
@@ -38,25 +37,18 @@ final class FileRules {
     }
     long smallBelow = FileSizes.of(facts.whatIf().targetFileBytes()).smallBelowBytes();
     long small = compaction.smallFiles();
-    String message =
-        "%s of %s are under %s. Compaction would rewrite %s and leave %s."
+    long rewritten = compaction.bytesToRewrite();
+    String now =
+        "%s of %s are under %s."
             .formatted(
-                Words.number(small),
-                Words.count(files, "file"),
-                ByteSize.format(smallBelow),
-                ByteSize.format(compaction.bytesToRewrite()),
-                Words.count(files - removed, "file"));
+                Words.number(small), Words.count(files, "file"), ByteSize.format(smallBelow));
+    String then =
+        " Compaction would rewrite %s and leave %s."
+            .formatted(ByteSize.format(rewritten), Words.count(files - removed, "file"));
     Map<String, Number> evidence =
-        Map.of(
-            "smallFiles",
-            small,
-            "smallBelowBytes",
-            smallBelow,
-            "filesAfter",
-            files - removed,
-            "bytesToRewrite",
-            compaction.bytesToRewrite());
-    return Problem.warning(message, evidence, Remedy.COMPACT);
+        new HashMap<>(Map.of("smallFiles", small, "smallBelowBytes", smallBelow));
+    evidence.putAll(Map.of("filesAfter", files - removed, "bytesToRewrite", rewritten));
+    return Problem.warning(now + then, evidence, Remedy.COMPACT);
   }
 
   /** Rows behind deletion vectors are still read, and then dropped. */
@@ -96,14 +88,9 @@ final class FileRules {
                 Words.percent(width),
                 Words.count(Math.round(depth), "file"));
     String hint = " If rows do not arrive in this column's order, set layout.timeColumn.";
+    double unordered = order.unorderedShare();
     Map<String, Number> evidence =
-        Map.of(
-            "unorderedShare",
-            order.unorderedShare(),
-            "averageDepth",
-            depth,
-            "meanFileShareOfTime",
-            width);
+        Map.of("unorderedShare", unordered, "averageDepth", depth, "meanFileShareOfTime", width);
     return Problem.warning(
         message + (order.isKnownToOptimize() ? "" : hint), evidence, Remedy.RESTORE_ORDER);
   }

@@ -62,9 +62,7 @@ final class PartitionRules {
             Remedy.REPARTITION));
   }
 
-  /**
-   * Fires when most partitions are small, which one huge partition cannot hide as it would a mean.
-   */
+  /** Goes by the median, since one huge partition would hide small ones in a mean. */
   static Optional<Problem> smallPartitions(Assessment facts) {
     List<PartitionSize> settled = facts.survey().settledPartitions();
     long least = facts.limit(Threshold.MIN_PARTITION_SIZE);
@@ -208,13 +206,12 @@ final class PartitionRules {
     }
     String size = "The table holds %s. ".formatted(ByteSize.format(bytes));
     String none = size + "No time unit gives partitions that are large and few enough.";
-    return facts
-        .bestUnit()
-        .map(unit -> compare(facts, unit, size + unitText(facts, unit)))
-        .or(
-            () ->
-                Optional.of(
-                    new Problem(Severity.INFO, none, Map.of("totalBytes", bytes), Remedy.NONE)));
+    Problem otherwise = new Problem(Severity.INFO, none, Map.of("totalBytes", bytes), Remedy.NONE);
+    return Optional.of(
+        facts
+            .bestUnit()
+            .map(it -> compare(facts, it, size + unitText(facts, it)))
+            .orElse(otherwise));
   }
 
   private static String unitText(Assessment facts, PartitionScheme best) {

@@ -40,9 +40,7 @@ final class Recommendation {
 
   private String whyNoRepartition = "";
 
-  /**
-   * @param table its name as SQL spells it
-   */
+  /** The table's name is as SQL spells it. */
   Recommendation(
       Assessment facts, Set<Remedy> needs, String table, Dialect dialect, History history) {
     this.facts = facts;

@@ -6,15 +6,9 @@ import java.util.Locale;
 import java.util.Map;
 
 /** A value for every {@link Threshold}. */
-public final class Thresholds {
+public record Thresholds(Map<Threshold, Double> changed) {
   public static final Thresholds DATABRICKS = new Thresholds(Map.of());
   public static final Thresholds BIGQUERY = DATABRICKS.with(Threshold.MIN_PARTITION_SIZE, "10gb");
-
-  private final Map<Threshold, Double> changed;
-
-  private Thresholds(Map<Threshold, Double> changed) {
-    this.changed = changed;
-  }
 
   public static Thresholds ofProfile(String name) {
     return switch (name.toLowerCase(Locale.ROOT)) {
@@ -32,7 +26,7 @@ public final class Thresholds {
   public Thresholds with(Map<Threshold, String> texts) {
     Map<Threshold, Double> values = new HashMap<>(changed);
     texts.forEach((threshold, text) -> values.put(threshold, threshold.parse(text)));
-    return new Thresholds(values);
+    return new Thresholds(Map.copyOf(values));
   }
 
   /** A size in bytes, or a count. */

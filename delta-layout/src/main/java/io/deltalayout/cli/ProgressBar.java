@@ -15,9 +15,7 @@ final class ProgressBar implements Runnable, AutoCloseable {
   private long expected;
   private long files;
 
-  /**
-   * @param expectedFiles asked once, and only when the read turns out to be long
-   */
+  /** Asks for {@code expectedFiles} once, and only if the read turns out to be long. */
   ProgressBar(PrintWriter terminal, Supplier<Optional<Long>> expectedFiles) {
     this.terminal = terminal;
     this.expectedFiles = expectedFiles;

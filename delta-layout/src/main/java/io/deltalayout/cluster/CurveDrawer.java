@@ -90,9 +90,7 @@ final class CurveDrawer {
     return divide(box, evenPiece(box, file), otherColumns, Start.FILE, byTime);
   }
 
-  /**
-   * Cuts a file into days or hours, at every boundary: a few rows past midnight would widen a page.
-   */
+  /** Cuts a file at every day or hour, since a few rows past midnight would widen a page. */
   private int periods(Box file) {
     long[] grid = {};
     double pages = file.rows.length / samples(shape.pageRows());

@@ -37,9 +37,7 @@ public record TimeRange(long min, long max) {
     return new TimeRange(Math.min(min, other.min), Math.max(max, other.max));
   }
 
-  /**
-   * @param slack the share of the narrower range that the two may have in common all the same
-   */
+  /** The two may have the share {@code slack} of the narrower in common all the same. */
   public boolean overlaps(TimeRange other, double slack) {
     double common = (double) Math.min(max, other.max) - (double) Math.max(min, other.min);
     return min < other.max && other.min < max && common >= slack * Math.min(width(), other.width());

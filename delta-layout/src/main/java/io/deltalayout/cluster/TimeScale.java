@@ -37,9 +37,7 @@ public enum TimeScale {
     return this == NUMBERS ? Double.POSITIVE_INFINITY : (double) perDay;
   }
 
-  /**
-   * The roundest time in {@code window}, and of equally round ones the nearest to {@code ideal}.
-   */
+  /** The roundest time in the window, and of equally round ones the nearest to the ideal. */
   public Boundary roundest(TimeRange window, long ideal) {
     Boundary best = new Boundary(ideal, 0);
     if (!isOnCalendar(ideal)) {

@@ -122,11 +122,8 @@ public final class TableLog {
         || root instanceof ChecksumException) {
       line = "a commit is cut off or damaged, so restore it from a backup (" + line + ")";
     }
-    return new LayoutException(
-        "Cannot read the log of %s: %s"
-            .formatted(
-                table,
-                line.length() > LONGEST_REASON ? line.substring(0, LONGEST_REASON) + "..." : line),
-        failure);
+    String shown =
+        line.length() > LONGEST_REASON ? line.substring(0, LONGEST_REASON) + "..." : line;
+    return new LayoutException("Cannot read the log of %s: %s".formatted(table, shown), failure);
   }
 }

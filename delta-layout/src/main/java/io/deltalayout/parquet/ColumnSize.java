@@ -1,5 +1,6 @@
 package io.deltalayout.parquet;
 
+import java.util.Optional;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -31,12 +32,8 @@ record ColumnSize(long entries, long heapBytes, long dictionaryBytes, long large
     long largest = 0;
     PrimitiveType type = leaf.descriptor().getPrimitiveType();
     for (ParquetFiles.Source source : files.sources()) {
-      heapBytes +=
-          source
-              .fill(leaf)
-              .map(OldFile.Fill::value)
-              .map(text -> MAX_VALUE_BYTES + 3L * text.length())
-              .orElse(0L);
+      Optional<String> fill = source.fill(leaf).map(OldFile.Fill::value);
+      heapBytes += fill.map(text -> MAX_VALUE_BYTES + 3L * text.length()).orElse(0L);
       StoredSchema.Origin origin = source.origin(leaf).orElse(null);
       if (origin == null) {
         entries += source.rows();

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
@@ -42,26 +43,26 @@ record EncodedChunk(
   @SuppressWarnings("deprecation")
   void writeTo(ParquetFileWriter writer, PageSpill spill) throws IOException {
 
+    Encoding byId = Encoding.PLAIN_DICTIONARY;
     writer.startColumn(column, pages.stream().mapToLong(Data::entries).sum(), spill.codec());
     if (dictionary.isPresent()) {
       PageSpill.Page page = dictionary.get();
       writer.writeDictionaryPage(
-          new DictionaryPage(
-              spill.read(page),
-              page.uncompressedBytes(),
-              dictionarySize,
-              Encoding.PLAIN_DICTIONARY));
+          new DictionaryPage(spill.read(page), page.uncompressedBytes(), dictionarySize, byId));
     }
     for (Data page : pages) {
+      BytesInput bytes = spill.read(page.bytes);
+      int size = page.bytes.uncompressedBytes();
+      Encoding values = page.isById ? byId : Encoding.PLAIN;
       writer.writeDataPage(
           page.entries,
-          page.bytes.uncompressedBytes(),
-          spill.read(page.bytes),
+          size,
+          bytes,
           page.statistics,
           page.rows,
           Encoding.RLE,
           Encoding.RLE,
-          page.isById ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN);
+          values);
     }
     writer.endColumn();
   }

@@ -37,9 +37,7 @@ record FileSchema(MessageType message, List<Leaf> leaves) {
     }
   }
 
-  /**
-   * @throws Declined for a type that we do not encode
-   */
+  /** Throws {@link Declined} for a type that we do not encode. */
   static FileSchema of(List<Field> fields, boolean annotatesVariants) {
     List<Type> types = fields.stream().map(field -> type(field, false, annotatesVariants)).toList();
     MessageType message = new MessageType("spark_schema", types);

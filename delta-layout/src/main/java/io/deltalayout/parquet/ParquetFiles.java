@@ -42,9 +42,7 @@ public final class ParquetFiles {
   /** A column chunk's metadata with its statistics, once as read and once as written. */
   private static final long FOOTER_BYTES_PER_CHUNK = 2048;
 
-  /**
-   * Reading such a file whole costs no more than reading its footer, and spares opening it again.
-   */
+  /** Such a file is read whole: that costs no more than its footer, and spares a request. */
   private static final long TINY_FILE_BYTES = 64 * ByteSize.KB;
 
   /** What repeating the dictionaries in each row group may add to a file. */
@@ -194,9 +192,7 @@ public final class ParquetFiles {
     return sources.stream().flatMap(source -> source.footer.getBlocks().stream());
   }
 
-  /**
-   * For each row group, the bytes of the dictionaries that may hold much the same values in all.
-   */
+  /** For each row group, the bytes of those dictionaries whose values recur in the others. */
   LongSummaryStatistics dictionaryBytes() {
     if (dictionaryBytes == null) {
       List<FileSchema.Leaf> recurring = schema.leaves().stream().filter(this::mayRecur).toList();
@@ -243,9 +239,7 @@ public final class ParquetFiles {
     return rowGroups().mapToLong(BlockMetaData::getCompressedSize).sum();
   }
 
-  /**
-   * How many rows take so many bytes that one more set of dictionaries is a small share of them.
-   */
+  /** How many rows make one more set of dictionaries a small share of their bytes. */
   public long rowsThatRepayDictionaries() {
     LongSummaryStatistics dictionaries = dictionaryBytes();
     double bytesPerRow =

@@ -15,9 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the key columns of some files, and makes a cell of each partition that their rows go to.
- */
+/** Reads the key columns of some files, and makes a cell of each of their rows' partitions. */
 final class RowSplitter {
   private static final int CACHE_BITS = 12;
   private static final long MICROS_PER_HOUR = 3_600_000_000L;
@@ -107,12 +105,8 @@ final class RowSplitter {
 
     int cellOf(int coarser, int row) {
       boolean isNull = column.definitionLevels[row] == 0;
-      long value =
-          isNull
-              ? 0
-              : countsHours
-                  ? Math.floorDiv(column.values[row], MICROS_PER_HOUR)
-                  : column.values[row];
+      long stored = isNull ? 0 : column.values[row];
+      long value = countsHours ? Math.floorDiv(stored, MICROS_PER_HOUR) : stored;
       int cell = isNull ? ~coarser : coarser;
       int slot =
           (int) (((value + 31L * cell) * ValueStore.GOLDEN_RATIO) >>> (Long.SIZE - CACHE_BITS));

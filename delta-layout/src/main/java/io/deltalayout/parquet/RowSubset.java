@@ -2,19 +2,14 @@ package io.deltalayout.parquet;
 
 import java.util.stream.IntStream;
 
-/** Some of the rows of some files, by their positions counted through all those files. */
-final class RowSubset {
+/**
+ * Some of the rows of some files, by their positions counted through all those files.
+ *
+ * @param before for each word, how many members come before it; empty if every row is one
+ */
+@SuppressWarnings("ArrayRecordComponent") // Subsets are never compared.
+record RowSubset(long[] words, int[] before) {
   static final RowSubset ALL = new RowSubset(new long[0], new int[0]);
-
-  private final long[] words;
-
-  /** For each word, how many members come before it. Empty if every row is one. */
-  private final int[] before;
-
-  private RowSubset(long[] words, int[] before) {
-    this.words = words;
-    this.before = before;
-  }
 
   static RowSubset of(int rows, IntStream members) {
     long[] words = new long[rows / Long.SIZE + 1];

@@ -8,6 +8,7 @@ import io.deltalayout.table.LoggedStats;
 import io.deltalayout.table.TableColumn;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -104,29 +106,21 @@ public final class Stitcher {
 
   /** Present if every file declares the column alike, and holds just what readers see in it. */
   private Optional<Type> sharedType(String name, List<FileSchema.Leaf> leaves) {
-    boolean isVerbatim =
-        files.sources().stream()
-            .allMatch(source -> leaves.stream().allMatch(leaf -> isVerbatim(source, leaf)));
-    List<Type> types =
-        files.sources().stream()
-            .filter(unused -> isVerbatim)
-            .map(ParquetFiles.Source::schema)
-            .distinct()
-            .map(schema -> schema.message().getType(name))
-            .toList();
+    if (!files.sources().stream()
+        .allMatch(file -> leaves.stream().allMatch(it -> isVerbatim(file, it)))) {
+      return Optional.empty();
+    }
+    ParquetFiles.Source first = files.sources().get(0);
+    Type type = first.schema().message().getType(name);
     // With no dropped field among them, and in the table's order.
-    List<List<String>> paths =
-        leaves.stream()
-            .flatMap(leaf -> files.sources().get(0).origin(leaf).stream())
-            .map(origin -> List.of(origin.column().getPath()))
-            .toList();
-    return types.stream()
-        .findFirst()
-        .filter(type -> types.stream().map(Type::toString).allMatch(type.toString()::equals))
-        .filter(
-            type ->
-                new MessageType(name, type)
-                    .getPaths().stream().map(List::of).toList().equals(paths));
+    Stream<String[]> paths =
+        leaves.stream().map(leaf -> first.origin(leaf).orElseThrow().column().getPath());
+    Stream<StoredSchema> schemas =
+        files.sources().stream().map(ParquetFiles.Source::schema).distinct();
+    boolean isShared =
+        schemas.allMatch(each -> each.message().getType(name).toString().equals(type.toString()))
+            && Arrays.deepEquals(new MessageType(name, type).getPaths().toArray(), paths.toArray());
+    return isShared ? Optional.of(type) : Optional.empty();
   }
 
   /** Parquet's writer would give a chunk that has bounds and no count of NULLs a count of -1. */
@@ -144,12 +138,8 @@ public final class Stitcher {
       throws IOException {
     List<List<EncodedChunk>> chunks = new ArrayList<>();
     if (!leaves.isEmpty()) {
-      List<Integer> rowGroups =
-          files
-              .rowGroups()
-              .map(rows -> Math.toIntExact(rows.getRowCount()))
-              .filter(rows -> rows > 0)
-              .toList();
+      Stream<Long> counts = files.rowGroups().map(BlockMetaData::getRowCount);
+      List<Integer> rowGroups = counts.filter(rows -> rows > 0).map(Math::toIntExact).toList();
       int pageRows = ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT;
       Shape shape = new Shape(files.rows(), Collections.max(rowGroups), pageRows);
       Passes passes = Passes.reserve(files, List.of(), leaves, shape, workspace);

@@ -235,9 +235,7 @@ final class ValueStore {
     return length(left) - length(right);
   }
 
-  /**
-   * The next eight bytes, or fewer if fewer remain. Short strings are too short for Arrays to pay.
-   */
+  /** The next eight bytes or fewer. Most strings are too short for Arrays to pay. */
   private long word(int offset, int remaining) {
     long word = (long) WORDS.get(heap, offset);
     return word >>> (Byte.SIZE * Math.max(0, Long.BYTES - remaining));

@@ -39,13 +39,8 @@ final class TextReport {
   private void ranking(List<Advice> tables) {
     prose("", Words.count(tables.size(), "table") + ", the most pressing first");
     for (Advice advice : tables) {
-      String columns =
-          String.format(
-              Locale.ROOT,
-              "  %-8s %9s  ",
-              Wording.status(advice),
-              ByteSize.format(advice.totalBytes()));
-      prose(columns, advice.table().name());
+      String size = ByteSize.format(advice.totalBytes());
+      prose("  %-8s %9s  ".formatted(Wording.status(advice), size), advice.table().name());
     }
   }
 

@@ -9,6 +9,7 @@ import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.PartitionScheme;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
 /** The phrases that the text and the HTML report share. */
@@ -28,15 +29,11 @@ final class Wording {
                 + " by "
                 + Layout.describe(partitioning)
             : advice.table().hasLiquidClustering() ? "liquid clustering" : "unpartitioned";
-    return "Version %s: %s in %s, %s, %s"
-        .formatted(
-            advice.table().version(),
-            ByteSize.format(advice.totalBytes()),
-            Words.count(advice.totalFiles(), "file"),
-            advice.totalRows().isPresent()
-                ? Words.count(advice.totalRows().getAsLong(), "row")
-                : "rows not counted",
-            layout);
+    OptionalLong count = advice.totalRows();
+    String rows = count.isPresent() ? Words.count(count.getAsLong(), "row") : "rows not counted";
+    String size =
+        ByteSize.format(advice.totalBytes()) + " in " + Words.count(advice.totalFiles(), "file");
+    return "Version %s: %s, %s, %s".formatted(advice.table().version(), size, rows, layout);
   }
 
   static String status(Advice advice) {
@@ -65,13 +62,11 @@ final class Wording {
 
   private static void examples(List<String> items, String noun, String fate, List<String> notes) {
     if (!items.isEmpty()) {
+      String first = items.stream().limit(MOST_EXAMPLES).collect(Collectors.joining("; "));
+      String more = items.size() > MOST_EXAMPLES ? "; and more" : "";
       notes.add(
-          "%s of the workload %s: %s%s"
-              .formatted(
-                  Words.count(items.size(), noun),
-                  fate,
-                  items.stream().limit(MOST_EXAMPLES).collect(Collectors.joining("; ")),
-                  items.size() > MOST_EXAMPLES ? "; and more" : ""));
+          "%s of the workload %s: %s"
+              .formatted(Words.count(items.size(), noun), fate, first + more));
     }
   }
 }

@@ -41,9 +41,7 @@ public record Bounds(
 
   private static final long MINUTE_MICROS = 60_000_000;
 
-  /**
-   * Some writers cut a string's maximum to 32 characters and add nothing, or something too small.
-   */
+  /** Some writers cut a string's maximum to 32 characters, and add too little or nothing. */
   private static final int TRUSTED_CHARS = 31;
 
   /** Some writers pass a decimal through a double, which keeps only so many digits. */
@@ -85,9 +83,7 @@ public record Bounds(
         type == ColumnKind.FLOAT || type == ColumnKind.DOUBLE);
   }
 
-  /**
-   * @param outwards -1 for a minimum and 1 for a maximum
-   */
+  /** {@code outwards} is -1 for a minimum and 1 for a maximum. */
   private static Optional<Value> widened(Value bound, int outwards, Field field, ColumnKind type) {
     if (bound instanceof Value.Text text) {
       return outwards < 0 ? Optional.of(new Value.Text(intact(text.value()))) : above(text.value());

@@ -55,9 +55,7 @@ public record StatsFormat(List<TableColumn> columns, int stringPrefix, boolean m
     columns = List.copyOf(columns);
   }
 
-  /**
-   * The statistics of some columns in these files, joined; empty unless each file's are complete.
-   */
+  /** Joins the files' statistics of some columns. Empty unless each file's are complete. */
   public static Optional<Map<TableColumn, LoggedStats>> merged(
       List<TableColumn> columns, List<DataFile> files, long rows) {
     StatsReader reader = new StatsReader(columns);

@@ -17,9 +17,7 @@ import org.apache.hadoop.util.Shell;
 public final class WritingFileSystem {
   private WritingFileSystem() {}
 
-  /**
-   * The path's own file system, or for a local disk one that sets the same modes by system call.
-   */
+  /** The path's own, or for a local disk one that sets the same modes by system call. */
   public static FileSystem of(Path path, Configuration hadoop) throws IOException {
     FileSystem own = path.getFileSystem(hadoop);
     if (Shell.WINDOWS

@@ -70,23 +70,20 @@ public final class FileLedger {
 
   /** Oldest first. Files that VACUUM has deleted are in none. */
   public List<StorageSet> sets() {
-    return files.values().stream()
-        .filter(file -> file.exists)
-        .collect(Collectors.groupingBy(file -> new Key(file.addedBy, file.partitionId, file.state)))
-        .entrySet()
-        .stream()
-        .map(group -> set(group.getKey(), group.getValue()))
+    Map<Key, List<Entry>> sets =
+        files.values().stream()
+            .filter(file -> file.exists)
+            .collect(Collectors.groupingBy(it -> new Key(it.addedBy, it.partitionId, it.state)));
+    return sets.entrySet().stream()
+        .map(it -> set(it.getKey(), it.getValue()))
         .sorted(ORDER)
         .toList();
   }
 
   private static StorageSet set(Key key, List<Entry> files) {
-    return new StorageSet(
-        key.commit(),
-        key.partitionId(),
-        key.state(),
-        files.size(),
-        files.stream().mapToLong(file -> file.bytes).sum(),
-        files.stream().flatMap(file -> file.removedAt.stream()).max(Comparator.naturalOrder()));
+    long bytes = files.stream().mapToLong(file -> file.bytes).sum();
+    var since =
+        files.stream().flatMap(file -> file.removedAt.stream()).max(Comparator.naturalOrder());
+    return new StorageSet(key.commit(), key.partitionId(), key.state(), files.size(), bytes, since);
   }
 }

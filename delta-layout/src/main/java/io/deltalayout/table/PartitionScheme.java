@@ -7,6 +7,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +33,11 @@ public record PartitionScheme(List<TableColumn> columns, Optional<TimePartitioni
    */
   static PartitionScheme of(List<TableColumn> columns, Optional<TimePartitioning> recorded) {
     List<String> names = columns.stream().map(TableColumn::name).toList();
-    return new PartitionScheme(
-        columns,
-        recorded.filter(
-            time ->
-                names.size() >= time.storedColumns().size()
-                    && names.subList(0, time.storedColumns().size()).equals(time.storedColumns())
-                    && columns.get(0).type() == ColumnKind.DATE));
+    boolean matches =
+        recorded.isPresent()
+            && Collections.indexOfSubList(names, recorded.get().storedColumns()) == 0
+            && columns.get(0).type() == ColumnKind.DATE;
+    return new PartitionScheme(columns, matches ? recorded : Optional.empty());
   }
 
   public boolean isPartitioned() {

@@ -60,9 +60,7 @@ public record TableState(
     return schema.columns().stream().filter(c -> !partitioning.columns().contains(c)).toList();
   }
 
-  /**
-   * The partition that a decorator names. Refuses an id that is not one of this table's in form.
-   */
+  /** The partition that a decorator names. Refuses an id of another form than this table's. */
   public TimePartition decorator(String id) {
     Optional<PartitionUnit> unit = partitioning.decoratorUnit();
     if (unit.isEmpty()) {

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A table's time transform, such as {@code days(_PARTITIONTIME)} or {@code months(`ts`)}.
@@ -56,13 +55,9 @@ public record TimePartitioning(PartitionUnit unit, Optional<String> column) {
 
   /** A table's partitioning by this transform alone. */
   public PartitionScheme alone() {
-    Stream<TableColumn> columns =
-        storedColumns().stream()
-            .map(
-                name ->
-                    TableColumn.of(
-                        name, name.equals(DATE_COLUMN) ? ColumnKind.DATE : ColumnKind.INTEGER));
-    return new PartitionScheme(columns.toList(), Optional.of(this));
+    TableColumn date = TableColumn.of(DATE_COLUMN, ColumnKind.DATE);
+    List<TableColumn> both = List.of(date, TableColumn.of(HOUR_COLUMN, ColumnKind.INTEGER));
+    return new PartitionScheme(both.subList(0, storedColumns().size()), Optional.of(this));
   }
 
   public boolean hasPartitionDate() {

@@ -201,8 +201,8 @@ class RulesTest {
 
   @Test
   void smallFilesThatCannotMergeDoNotCount() {
-    assertThat(severity(log().days(0, 100, 1, 128 * MB), "small-files")).isEqualTo("none");
-    assertThat(severity(log().days(0, 100, 1, 64 * MB), "small-files")).isEqualTo("warning");
+    assertThat(severity(log().days(0, 100, 1, 192 * MB), "small-files")).isEqualTo("none");
+    assertThat(severity(log().days(0, 100, 1, 128 * MB), "small-files")).isEqualTo("warning");
     assertThat(severity(log().byDay().days(0, 100, 1, 64 * MB), "small-files")).isEqualTo("none");
     GeneratedLog alternating = log();
     IntStream.range(0, 100).forEach(day -> alternating.days(day, 1, 1, day % 2 == 0 ? GB : MB));

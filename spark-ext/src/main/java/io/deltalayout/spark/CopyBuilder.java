@@ -23,9 +23,7 @@ public final class CopyBuilder {
   private Optional<Expression> where = Optional.empty();
   private CopyOptions options = CopyOptions.DEFAULTS;
 
-  /**
-   * @param source a name as SQL spells it, decorated or not
-   */
+  /** The source is a name as SQL spells it, decorated or not. */
   CopyBuilder(SparkSession spark, List<String> target, String source) {
     this.spark = spark;
     this.source = Plans.nameParts(spark, source);
@@ -78,11 +76,7 @@ public final class CopyBuilder {
   }
 
   private PartitionCopy resolve() {
-    return new PartitionCopy(
-        TableRef.named(spark, source),
-        sourceVersion,
-        TableRef.named(spark, target),
-        where,
-        options);
+    TableRef from = TableRef.named(spark, source);
+    return new PartitionCopy(from, sourceVersion, TableRef.named(spark, target), where, options);
   }
 }

@@ -8,6 +8,7 @@ import io.deltalayout.spark.internal.partitioning.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
@@ -35,13 +36,11 @@ public class LayoutCatalog extends DeltaCatalog {
     if (table.isPresent()) {
       return table.get() instanceof DeltaTableV2 delta ? Decorators.ofPath(delta) : table.get();
     }
-    Optional<LayoutTable> partition =
-        Decorators.ofName(
-            name.name(),
-            base ->
-                loadIfPresent(Identifier.of(name.namespace(), base))
-                    .filter(DeltaTableV2.class::isInstance)
-                    .map(DeltaTableV2.class::cast));
+    Function<String, Optional<DeltaTableV2>> sibling =
+        base ->
+            loadIfPresent(Identifier.of(name.namespace(), base))
+                .map(found -> found instanceof DeltaTableV2 delta ? delta : null);
+    Optional<LayoutTable> partition = Decorators.ofName(name.name(), sibling);
     return partition.isPresent() ? partition.get() : super.loadTable(name);
   }
 

@@ -30,7 +30,7 @@ public final class LayoutExtensions extends AbstractFunction1<SparkSessionExtens
     HostVersions.requireMatch();
     withdrawDelta(extensions);
     // Within each phase, rules run in this order and before Delta's.
-    PartitioningSql.injectInto(extensions);
+    PartitioningSql.injectInto(extensions, new LayoutDataSource());
     OptimizeSql.injectInto(extensions);
     InspectSql.injectInto(extensions);
     extensions.injectPlannerStrategy(CopyInserts::new);

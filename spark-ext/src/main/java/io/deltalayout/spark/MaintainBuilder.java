@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.SparkSession;
 
-/**
- * Expires a table's old partitions and then optimizes it, as {@code delta-layout maintain} does.
- */
+/** Expires a table's old partitions and then optimizes it, like {@code maintain}. */
 public final class MaintainBuilder {
   private final SparkSession spark;
   private final List<String> nameParts;

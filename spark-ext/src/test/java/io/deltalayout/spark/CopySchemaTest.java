@@ -44,7 +44,8 @@ class CopySchemaTest {
         "INSERT INTO s VALUES ('7', CAST(array(struct(2, 1), NULL) AS ARRAY<STRUCT<b: INT, a: INT>>), map(1, 2), 'c', 1), ('x', NULL, NULL, NULL, 2)");
 
     db.assertRefuses("COPY PARTITIONS FROM s TO t").hasMessageContaining("CAST_INVALID_INPUT");
-    db.assertRefuses("COPY PARTITIONS FROM s TO t " + on("fail")).hasMessageContaining("x.z");
+    db.assertRefuses("COPY PARTITIONS FROM s TO t " + on("fail"))
+        .hasMessageContaining("X.element.z");
     assertThat(copy("WHERE p = 1")).singleElement().asString().startsWith("rewrite");
     assertThat(db.rows("SELECT to_json(struct(*)) FROM t"))
         .containsExactly(

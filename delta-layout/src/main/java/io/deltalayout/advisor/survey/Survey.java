@@ -48,13 +48,7 @@ public record Survey(
         file -> {
           PartitionSize before = partitions.get(file.partition());
           FileSummary summary =
-              new FileSummary(
-                  before == null ? file.partition() : before.partition(),
-                  file.bytes(),
-                  rowsOf(file),
-                  file.deletedRows(),
-                  arrivedAtMillis(file),
-                  FileTags.isZOrdered(file));
+              summary(file, before == null ? file.partition() : before.partition());
           files.add(summary);
           partitions.merge(summary.partition(), PartitionSize.of(summary), PartitionSize::plus);
           sampler.offer(file);
@@ -64,6 +58,12 @@ public record Survey(
         Collections.unmodifiableList(files),
         List.copyOf(partitions.values()),
         sampler.files());
+  }
+
+  private static FileSummary summary(DataFile file, PartitionKey shared) {
+    boolean isZOrdered = FileTags.isZOrdered(file);
+    return new FileSummary(
+        shared, file.bytes(), rowsOf(file), file.deletedRows(), arrivedAtMillis(file), isZOrdered);
   }
 
   /** Nearly every writer puts the count first, and a parser for each file would cost seconds. */

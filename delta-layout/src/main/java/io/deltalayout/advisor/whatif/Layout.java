@@ -3,9 +3,9 @@ package io.deltalayout.advisor.whatif;
 import io.deltalayout.table.PartitionScheme;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A partitioning, and the order that OPTIMIZE then keeps: by these columns, or else by arrival. */
 public record Layout(PartitionScheme partitioning, List<TableColumn> zOrder) {
@@ -29,15 +29,12 @@ public record Layout(PartitionScheme partitioning, List<TableColumn> zOrder) {
 
   /** The items of {@code PARTITIONED BY}, for people to read. */
   public static String describe(PartitionScheme partitioning) {
-    Stream<String> time =
-        partitioning.time().stream()
-            .map(
-                by ->
-                    by.unit().transform()
-                        + "("
-                        + by.column().orElse(TimePartitioning.PARTITION_TIME)
-                        + ")");
-    return Stream.concat(time, partitioning.ordinaryColumns().stream().map(TableColumn::name))
-        .collect(Collectors.joining(", "));
+    List<String> items = new ArrayList<>();
+    for (TimePartitioning time : partitioning.time().stream().toList()) {
+      String column = time.column().orElse(TimePartitioning.PARTITION_TIME);
+      items.add(time.unit().transform() + "(" + column + ")");
+    }
+    partitioning.ordinaryColumns().forEach(column -> items.add(column.name()));
+    return String.join(", ", items);
   }
 }

@@ -10,6 +10,7 @@ import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,12 +90,7 @@ record Queries(Map<Wanted, Double> weights, String description) {
     weights.forEach(
         (filter, weight) ->
             filter.ranges().keySet().forEach(column -> uses.merge(column, weight, Double::sum)));
-    return uses.entrySet().stream()
-        .sorted(
-            Map.Entry.<TableColumn, Double>comparingByValue()
-                .reversed()
-                .thenComparing(entry -> entry.getKey().name()))
-        .map(Map.Entry::getKey)
-        .toList();
+    Comparator<TableColumn> byUse = Comparator.comparing(column -> -uses.getOrDefault(column, 0.0));
+    return uses.keySet().stream().sorted(byUse.thenComparing(TableColumn::name)).toList();
   }
 }

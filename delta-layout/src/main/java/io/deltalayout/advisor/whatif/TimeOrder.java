@@ -35,27 +35,22 @@ public record TimeOrder(ColumnSpread spread, boolean isKnownToOptimize, double u
     TableState table = survey.table();
     Optional<TableColumn> known = TimeColumn.of(table, survey.sampledFiles());
     List<TableColumn> candidates = new ArrayList<>();
-    table
-        .partitioning()
-        .time()
-        .flatMap(TimePartitioning::column)
-        .flatMap(table.schema()::find)
-        .ifPresent(candidates::add);
+    Optional<String> partitionedBy = table.partitioning().time().flatMap(TimePartitioning::column);
+    partitionedBy.flatMap(table.schema()::find).ifPresent(candidates::add);
     known.ifPresent(candidates::add);
     candidates.addAll(table.partitioning().columns());
     candidates.addAll(filtered);
     table.dataColumns().stream()
         .filter(it -> it.type() != ColumnKind.DATE)
         .forEach(candidates::add);
-    return candidates.stream()
-        .filter(time -> time.type().isTime() && spreads.of(time).isKnown())
-        .findFirst()
-        .map(
-            time ->
-                new TimeOrder(
-                    spreads.of(time),
-                    known.equals(Optional.of(time)),
-                    unorderedShare(survey, time, sizes)));
+    for (TableColumn time : candidates) {
+      if (time.type().isTime() && spreads.of(time).isKnown()) {
+        double unordered = unorderedShare(survey, time, sizes);
+        return Optional.of(
+            new TimeOrder(spreads.of(time), known.equals(Optional.of(time)), unordered));
+      }
+    }
+    return Optional.empty();
   }
 
   private static double unorderedShare(Survey survey, TableColumn time, FileSizes sizes) {

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,12 +28,9 @@ record Wanted(Map<TableColumn, List<Span>> ranges) {
   }
 
   static Wanted of(QueryScan scan, TableState table, Spreads spreads) {
-    return bind(
-        scan.condition(),
-        comparison ->
-            scan.resolve(comparison.column(), table)
-                .map(column -> compare(spreads.of(column), comparison))
-                .orElse(NONE));
+    Function<Criterion.Comparison, Optional<Wanted>> leaf =
+        is -> scan.resolve(is.column(), table).map(column -> compare(spreads.of(column), is));
+    return bind(scan.condition(), leaf.andThen(found -> found.orElse(NONE)));
   }
 
   private static Wanted bind(Criterion condition, Function<Criterion.Comparison, Wanted> leaf) {

@@ -16,6 +16,7 @@ import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -218,9 +219,7 @@ public final class WhatIf {
         time().map(spread -> wholeDayShare(spread, sorts)).orElse(0.0));
   }
 
-  /**
-   * OPTIMIZE cuts at midnight where it can: always if it sorts, and else where a file ends there.
-   */
+  /** OPTIMIZE cuts at midnight if it sorts, and otherwise only where a file ends there. */
   private double wholeDayShare(ColumnSpread time, boolean sorts) {
     boolean cuts =
         sorts
@@ -251,12 +250,9 @@ public final class WhatIf {
   }
 
   private OptionalLong partitionsInAYear(Layout layout, long now) {
-    double perDay =
-        layout
-            .partitioning()
-            .time()
-            .map(transform -> 86_400.0 / transform.unit().length().getDuration().toSeconds())
-            .orElse(0.0);
+    Optional<Duration> length =
+        layout.partitioning().time().map(by -> by.unit().length().getDuration());
+    double perDay = length.map(one -> 86_400.0 / one.toSeconds()).orElse(0.0);
     return growth.stream()
         .mapToLong(rate -> new Growth(0, perDay, rate.expiry()).partitionsInAYear(now))
         .findFirst();
@@ -267,12 +263,9 @@ public final class WhatIf {
     if (!keepsPartitions && current().isPartitioned()) {
       return survey.bytes();
     }
+    Optional<TimePartitioning> time = keepsPartitions ? Optional.empty() : target.time();
     double straddling =
-        target
-            .time()
-            .filter(unused -> !keepsPartitions)
-            .map(transform -> TimeBuckets.straddlingShare(timeOf(transform), transform.unit()))
-            .orElse(0.0);
+        time.map(by -> TimeBuckets.straddlingShare(timeOf(by), by.unit())).orElse(0.0);
     return Math.round(survey.bytes() * straddling + compaction.bytesToRewrite() * (1 - straddling));
   }
 }

@@ -2,12 +2,12 @@ package io.deltalayout.advisor.workload;
 
 import io.deltalayout.table.SqlText;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the filters that Spark prints for a file scan, as in {@code [(id#3L >= 5), ...]}. */
 final class PlanFilters {
@@ -35,22 +35,16 @@ final class PlanFilters {
 
   private static String comparison(MatchResult match) {
     String column = SqlText.identifier(match.group(2)) + match.group(3);
-    return Matcher.quoteReplacement(
-        "(%s %s %s)"
-            .formatted(
-                match.group(4) == null ? column : "date(" + column + ")",
-                match.group(5),
-                SqlText.string(match.group(6))));
+    String operand = match.group(4) == null ? column : "date(" + column + ")";
+    String value = SqlText.string(match.group(6));
+    return Matcher.quoteReplacement("(%s %s %s)".formatted(operand, match.group(5), value));
   }
 
   private static String in(MatchResult match) {
     String items = Objects.requireNonNullElse(match.group(3), match.group(4));
-    return Matcher.quoteReplacement(
-        Arrays.stream(items.split(", ?", -1))
-            .filter(item -> !item.endsWith(" more fields"))
-            .map(SqlText::string)
-            .collect(
-                Collectors.joining(
-                    ", ", SqlText.identifier(match.group(1)) + match.group(2) + " IN (", ")")));
+    Stream<String> values =
+        Stream.of(items.split(", ?", -1)).filter(it -> !it.endsWith(" more fields"));
+    String list = values.map(SqlText::string).collect(Collectors.joining(", ", " IN (", ")"));
+    return Matcher.quoteReplacement(SqlText.identifier(match.group(1)) + match.group(2) + list);
   }
 }

@@ -22,9 +22,7 @@ record Token(Kind kind, String text, List<Token> inside, int line, int start, in
     return (kind == Kind.WORD || kind == Kind.SIGN) && text.equalsIgnoreCase(wordOrSign);
   }
 
-  /**
-   * @param words in lower case
-   */
+  /** The words must be in lower case. */
   boolean isAny(Set<String> words) {
     return (kind == Kind.WORD || kind == Kind.SIGN)
         && words.contains(text.toLowerCase(Locale.ROOT));

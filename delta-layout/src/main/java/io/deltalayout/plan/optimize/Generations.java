@@ -22,14 +22,10 @@ final class Generations {
   static Optional<RewriteGroup> plan(Goal goal, List<DataFile> files) {
     Predicate<DataFile> clustered = OptimizePlanner.keepsItsZOrder(goal);
     List<DataFile> chosen = new ArrayList<>(files.stream().filter(clustered.negate()).toList());
+    var byName =
+        files.stream().filter(clustered).collect(Collectors.groupingBy(FileTags::generation));
     List<List<DataFile>> generations =
-        files.stream()
-            .filter(clustered)
-            .collect(Collectors.groupingBy(FileTags::generation))
-            .values()
-            .stream()
-            .sorted(Comparator.comparingLong(Generations::bytes))
-            .toList();
+        byName.values().stream().sorted(Comparator.comparingLong(Generations::bytes)).toList();
     // With nothing new, the smallest generation stands in, to finish what a budget cut short.
     int standIns = chosen.isEmpty() ? 1 : 0;
     int merged = 0;

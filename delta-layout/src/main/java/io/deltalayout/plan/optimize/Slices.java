@@ -31,9 +31,7 @@ final class Slices {
   private final TimeScale scale;
   private final double narrowWidth;
 
-  /**
-   * @param table the times of the whole table
-   */
+  /** {@code table} spans the times of the whole table. */
   Slices(Goal goal, TimeScale scale, TimeRange table) {
     this.goal = goal;
     this.scale = scale;
@@ -120,9 +118,7 @@ final class Slices {
     return wide.or(backfill).and(file -> FileTags.generation(file.files().get(0)).isEmpty());
   }
 
-  /**
-   * Joins overlapping stretches. Steadily late rows would chain a whole table, so long runs end.
-   */
+  /** Joins stretches that overlap. Long runs end, or late rows would chain a whole table. */
   private List<Stretch> runs(Collection<Stretch> stretches) {
     return Stretch.runs(
         stretches,

@@ -109,11 +109,7 @@ public final class StockZOrder {
   /** A constant's ranges only touch, which would pass for a perfect order. */
   private static boolean isVaried(TableColumn column, List<DataFile> files) {
     StatsReader reader = new StatsReader(List.of(column));
-    return files.stream()
-            .flatMap(file -> reader.read(file).columns().get(0).min().stream())
-            .distinct()
-            .limit(2)
-            .count()
-        > 1;
+    var minima = files.stream().flatMap(file -> reader.read(file).columns().get(0).min().stream());
+    return minima.distinct().limit(2).count() > 1;
   }
 }

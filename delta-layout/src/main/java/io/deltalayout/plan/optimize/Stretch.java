@@ -33,9 +33,7 @@ final class Stretch {
         parts.stream().map(Stretch::range).reduce(TimeRange::span).orElseThrow());
   }
 
-  /**
-   * Joins each stretch, in order of their starts, to the run before it if {@code joins} says so.
-   */
+  /** Joins each stretch, in order of their starts, to the run before it if it is linked. */
   static List<Stretch> runs(Collection<Stretch> stretches, Link joins) {
     List<Stretch> sorted = stretches.stream().sorted(BY_START).toList();
     List<Stretch> runs = new ArrayList<>();

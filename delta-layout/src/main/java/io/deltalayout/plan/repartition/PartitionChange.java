@@ -47,12 +47,9 @@ public record PartitionChange(TableState table, PartitionScheme target, boolean 
   private boolean dropsAStoredColumn() {
     List<String> kept = target.time().map(TimePartitioning::storedColumns).orElse(List.of());
     boolean allStay = table.partitioning().isByIngestion() && target.time().isEmpty();
-    return !allStay
-        && table
-            .partitioning()
-            .time()
-            .filter(time -> !kept.containsAll(time.storedColumns()))
-            .isPresent();
+    Optional<List<String>> stored =
+        table.partitioning().time().map(TimePartitioning::storedColumns);
+    return !allStay && !kept.containsAll(stored.orElse(List.of()));
   }
 
   private static String unsetFirst(LayoutProperty<?> property) {

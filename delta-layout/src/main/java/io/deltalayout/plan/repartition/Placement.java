@@ -28,9 +28,7 @@ final class Placement {
   private final Optional<TableColumn> timeSource;
   private final Function<DataFile, List<Bounds>> reader;
 
-  /**
-   * @param timeSource the column whose time decides; empty where the file's ingestion time does
-   */
+  /** With no {@code timeSource}, a file's ingestion time decides. */
   Placement(TableState table, PartitionScheme to, Optional<TableColumn> timeSource) {
     this.from = table.partitioning();
     this.to = to;
@@ -86,27 +84,20 @@ final class Placement {
     }
     Function<Value, TimePartition> holding =
         time -> TimePartition.holding(((Value.Whole) time).value(), type, unit);
-    return bounds
-        .low()
-        .map(holding)
-        .filter(
-            first ->
-                !bounds.mayHoldNull() && bounds.high().map(holding).equals(Optional.of(first)));
+    Optional<TimePartition> first = bounds.low().map(holding);
+    return first.filter(any -> !bounds.mayHoldNull() && bounds.high().map(holding).equals(first));
   }
 
   /** Only Delta spells values of other types as its readers expect. */
   private static Optional<String> onlyValue(Bounds bounds, ColumnKind type) {
-    return bounds
-        .onlyValue()
-        .filter(value -> !bounds.mayHoldNull())
-        .map(
-            value ->
-                switch (type) {
-                  case INTEGER -> Long.toString(((Value.Whole) value).value());
-                  case DATE -> LocalDate.ofEpochDay(((Value.Whole) value).value()).toString();
-                  case STRING -> ((Value.Text) value).value();
-                  default -> "";
-                })
-        .filter(text -> !PartitionRule.NO_PARTITION_VALUES.contains(text));
+    Value value = bounds.onlyValue().filter(any -> !bounds.mayHoldNull()).orElse(null);
+    String text = value instanceof Value.Text given ? given.value() : "";
+    if (value instanceof Value.Whole whole
+        && (type == ColumnKind.INTEGER || type == ColumnKind.DATE)) {
+      text =
+          String.valueOf(
+              type == ColumnKind.DATE ? LocalDate.ofEpochDay(whole.value()) : whole.value());
+    }
+    return PartitionRule.NO_PARTITION_VALUES.contains(text) ? Optional.empty() : Optional.of(text);
   }
 }

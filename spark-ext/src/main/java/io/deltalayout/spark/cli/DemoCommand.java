@@ -102,13 +102,9 @@ final class DemoCommand implements Callable<Integer> {
       result("one day reads, before", scanned("SELECT * FROM raw WHERE " + ONE_DAY));
       for (String table : List.of("stock", "raw")) {
         double seconds = seconds("OPTIMIZE " + table);
-        result(
-            String.format(
-                Locale.ROOT,
-                "after %s OPTIMIZE (%.1f s)",
-                table.equals("raw") ? "our" : "stock",
-                seconds),
-            scanned("SELECT * FROM %s WHERE %s".formatted(table, ONE_DAY)));
+        String whose = table.equals("raw") ? "our" : "stock";
+        String what = String.format(Locale.ROOT, "after %s OPTIMIZE (%.1f s)", whose, seconds);
+        result(what, scanned("SELECT * FROM %s WHERE %s".formatted(table, ONE_DAY)));
       }
     }
 

@@ -9,9 +9,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Option;
 
-/**
- * The Spark that a command runs on: spark-submit's if there is one, else one inside this process.
- */
+/** The Spark that a command runs on: spark-submit's, or else one inside this process. */
 final class EmbeddedSpark {
   @Option(
       names = "--warehouse",

@@ -34,9 +34,7 @@ final class Warehouse {
     }
   }
 
-  /**
-   * As a managed table, which DROP TABLE deletes. SQL refuses to create one over existing files.
-   */
+  /** As a managed table, which DROP TABLE deletes. SQL refuses one over existing files. */
   private static void register(SparkSession spark, String database, Path folder) {
     String name = folder.getFileName().toString();
     if (!name.matches("[a-z0-9_]+") || !Files.isDirectory(folder.resolve("_delta_log"))) {

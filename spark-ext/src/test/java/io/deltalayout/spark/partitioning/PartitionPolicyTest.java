@@ -70,9 +70,11 @@ class PartitionPolicyTest {
         .containsExactly(
             Optional.of(expiry), Optional.of(expiry.plus(Duration.ofDays(1))), Optional.empty());
     assertThat(
-            ExpirePartitions.run(db.table("t"), Clock.fixed(expiry.minusMillis(1), ZoneOffset.UTC)))
+            ExpirePartitions.run(
+                db.table("t"), Clock.fixed(expiry.minusMillis(1), ZoneOffset.UTC), false))
         .isEmpty();
-    assertThat(ExpirePartitions.run(db.table("t"), Clock.fixed(expiry, ZoneOffset.UTC))).hasSize(1);
+    assertThat(ExpirePartitions.run(db.table("t"), Clock.fixed(expiry, ZoneOffset.UTC), false))
+        .hasSize(1);
     assertThat(db.rows("SELECT id, _change_type FROM table_changes('t', 1)"))
         .containsExactly("1 | delete");
 

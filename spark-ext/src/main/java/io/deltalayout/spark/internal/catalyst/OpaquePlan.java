@@ -21,9 +21,7 @@ public abstract class OpaquePlan extends LogicalPlan {
     return this;
   }
 
-  /**
-   * Spark compares every plan with those that it has cached, and would rebuild this one to do so.
-   */
+  /** Spark would rebuild this plan to compare it with those that it has cached. */
   @Override
   public LogicalPlan makeCopy(Object[] arguments) {
     return this;

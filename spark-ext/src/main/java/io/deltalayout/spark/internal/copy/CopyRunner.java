@@ -7,9 +7,9 @@ import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.write.Committer;
-import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.FileMover;
 import io.deltalayout.spark.internal.write.HistoryEntry;
+import io.deltalayout.spark.internal.write.StockWriter;
 import io.deltalayout.spark.ops.copy.CopiedPartition;
 import io.deltalayout.spark.ops.copy.CopiedPartition.Method;
 import io.deltalayout.spark.ops.copy.CopyResult;
@@ -69,8 +69,8 @@ record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean ke
    */
   CopyResult run(DeltaOperations.Operation like, Option<DeltaOptions> options) {
     plan.rewritten().forEach(file -> job.txn.route().leftToDelta(file.obstacle().orElseThrow()));
-    DeltaWriter deltas =
-        new DeltaWriter(job.spark(), job.txn, CopyJob.refusal(job.sourceState.name(), job.target));
+    StockWriter deltas =
+        new StockWriter(job.spark(), job.txn, CopyJob.refusal(job.sourceState.name(), job.target));
     // Rewriting goes first, since it may still find a row that breaks a constraint.
     Supplier<List<WrittenFile>> rewrite =
         () ->
@@ -164,15 +164,10 @@ record CopyRunner(CopyJob job, CopyPlan plan, List<LiveFile> removed, boolean ke
               .reduce((first, next) -> first + "; " + next)
               .map(why -> "%s of %s files: %s".formatted(obstacles.size(), sources.size(), why))
               .or(() -> Optional.of(EMPTIED).filter(unused -> sources.isEmpty()));
+      Optional<WriteMethod> dearest = added.stream().map(Received::method).max(Enum::compareTo);
       Optional<Method> method =
-          added.stream()
-              .map(Received::method)
-              .max(Comparator.naturalOrder())
-              .map(
-                  way ->
-                      way == WriteMethod.DELTA_WRITER
-                          ? Method.REWRITE
-                          : Method.valueOf(way.name()));
+          dearest.map(
+              it -> it == WriteMethod.DELTA_WRITER ? Method.REWRITE : Method.valueOf(it.name()));
       long bytes = added.stream().mapToLong(Received::bytes).sum();
       long rows = sources.stream().mapToLong(PlannedFile::rows).sum();
       return new CopiedPartition(

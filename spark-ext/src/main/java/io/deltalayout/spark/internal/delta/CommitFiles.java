@@ -41,9 +41,7 @@ public final class CommitFiles {
     return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
   }
 
-  /**
-   * @throws FileNotFoundException if the log no longer has that version
-   */
+  /** Throws {@link FileNotFoundException} if the log no longer has that version. */
   public static FileStatus status(DeltaLog log, long version, Configuration hadoop)
       throws IOException {
     Path path = FileNames.unsafeDeltaFile(log.logPath(), version);

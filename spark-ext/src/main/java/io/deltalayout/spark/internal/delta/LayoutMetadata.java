@@ -16,9 +16,7 @@ import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * Keeps a table's {@code layout.} properties and its schema in step, whatever statement changes it.
- */
+/** Keeps a table's {@code layout.} properties and its schema in step through any change. */
 final class LayoutMetadata {
   private LayoutMetadata() {}
 

@@ -120,9 +120,7 @@ public final class LayoutTable extends DeltaTableV2 implements SupportsMetadataC
     return StoredColumns.without(plain.schema(), storedColumns()::contains);
   }
 
-  /**
-   * Offered from the start, or a subquery would take the outer table's pseudo column as its own.
-   */
+  /** Offered at once, or a subquery would take the outer table's pseudo column as its own. */
   @Override
   public MetadataColumn[] metadataColumns() {
     return pseudoColumns().stream()

@@ -58,9 +58,7 @@ public class LayoutTransaction extends TransactionShim {
     return route;
   }
 
-  /**
-   * Gives the figures for DESCRIBE HISTORY, in place of those that Delta's own command would count.
-   */
+  /** Gives DESCRIBE HISTORY these figures, in place of those that Delta would count. */
   public final void showMetrics(Map<String, Long> figures) {
     Map<String, String> texts = new HashMap<>();
     figures.forEach((name, figure) -> texts.put(name, figure.toString()));
@@ -122,9 +120,7 @@ public class LayoutTransaction extends TransactionShim {
     return surfacingRefusals(() -> super.writeFiles(rows, options, isOptimize, checks));
   }
 
-  /**
-   * Throws a refusal, by us or by a constraint, in place of a job's failure that names no cause.
-   */
+  /** Throws our refusal, or a constraint's, in place of a job's failure with no cause. */
   public static <T> T surfacingRefusals(Supplier<T> job) {
     try {
       return job.get();
@@ -139,9 +135,7 @@ public class LayoutTransaction extends TransactionShim {
     }
   }
 
-  /**
-   * Rows that are ready for a data file: under their stored names, and checked as they are read.
-   */
+  /** Rows for a data file: under their stored names, and checked as they are read. */
   public record CheckedRows(List<Attribute> columns, Supplier<RDD<InternalRow>> run) {}
 
   /** Does to rows all that Delta's writer would before it encodes them. */

@@ -106,9 +106,7 @@ public record TableRef(SparkSession spark, DeltaTableV2 table, Optional<TimePart
     return table.initialSnapshot().metadata().partitionSchema();
   }
 
-  /**
-   * A row of {@link #partitionSchema} for each partition that the name and the condition select.
-   */
+  /** A row of {@link #partitionSchema} for each partition that is selected. */
   public List<Row> partitionValues(Optional<Expression> where) {
     Snapshot snapshot = table.initialSnapshot();
     var values =

@@ -76,12 +76,10 @@ record DmlPlan(List<LogicalPlan> steps, LogicalPlan base, TahoeBatchFileIndex fi
     if (plan instanceof RepartitionOperation repartition) {
       return below(repartition.child(), steps);
     }
-    if (plan instanceof Project
-        || plan instanceof Filter
-        || plan instanceof Generate
-        || plan instanceof Deduplicate
-        || plan instanceof SubqueryAlias
-        || plan instanceof View) {
+    boolean onlyNames = plan instanceof SubqueryAlias || plan instanceof View;
+    boolean isRowByRow =
+        plan instanceof Project || plan instanceof Filter || plan instanceof Generate;
+    if (onlyNames || isRowByRow || plan instanceof Deduplicate) {
       steps.add(plan);
       return below(plan.children().head(), steps);
     }

@@ -24,9 +24,7 @@ final class JoinedFile implements Iterator<InternalRow> {
   private long position = -1;
   private boolean isReady;
 
-  /**
-   * @param matches ascending by their first column, the position of the file's row
-   */
+  /** The matches ascend by their first column, the position of the file's row. */
   JoinedFile(Iterator<InternalRow> fileRows, Iterator<InternalRow> matches, int width) {
     this.fileRows = fileRows;
     this.matches = matches;

@@ -61,9 +61,7 @@ final class MergeJoin {
     columns.addAll(Scala.list(join.output()));
   }
 
-  /**
-   * @param used the columns that MERGE's clauses read; the source's others come out as NULL
-   */
+  /** Of the source's columns, those that no clause has {@code used} come out as NULL. */
   static Joined run(SparkSession spark, Join join, Set<ExprId> used, TouchedFiles files) {
     MergeJoin merge = new MergeJoin(spark, join, files);
     RDD<InternalRow> sourceByFile = merge.gather(merge.matches(used));

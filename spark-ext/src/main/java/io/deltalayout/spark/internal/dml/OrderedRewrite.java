@@ -106,12 +106,10 @@ final class OrderedRewrite {
   private List<FileAction> merge(Join join) {
     MergeJoin.Joined joined = MergeJoin.run(spark, join, plan.usedColumns(), files);
     LogicalPlan inPlace = plan.over(joined.targetRows(), this::backToFiles);
+    Supplier<Dataset<Row>> again = () -> dataFrame(DmlPlan.uncounted(inPlace));
+    boolean keepsTimes = files.timeCandidates().isEmpty();
     List<FileAction> written =
-        writeInPlace(
-            dataFrame(inPlace),
-            files.timeCandidates().isEmpty(),
-            partitionColumns.isEmpty(),
-            () -> dataFrame(DmlPlan.uncounted(inPlace)));
+        writeInPlace(dataFrame(inPlace), keepsTimes, partitionColumns.isEmpty(), again);
     Optional<Dataset<Row>> inserted =
         joined.unmatchedSourceRows().map(this::over).map(this::dataFrame);
     written.addAll(write(inserted.flatMap(rows -> newFiles(rows).inWholeFiles())));

@@ -30,9 +30,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/**
- * A transaction whose writes keep the table's order. What it reads and commits is Delta's affair.
- */
+/** A transaction whose writes keep the table's order. Its reads and commits are Delta's. */
 public final class OrderedTransaction extends LayoutTransaction {
   private @Nullable Map<String, Integer> taskByPath;
 

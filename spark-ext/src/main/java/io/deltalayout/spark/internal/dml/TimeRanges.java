@@ -27,9 +27,7 @@ final class TimeRanges {
   private final long[] last;
   private final long meanRows;
 
-  /**
-   * @param files in the order of their tasks
-   */
+  /** The files are in the order of their tasks. */
   TimeRanges(TableState table, TableColumn time, List<List<DataFile>> files) {
     this.time = time;
     Function<DataFile, List<Bounds>> reader = Bounds.reader(table, List.of(time));

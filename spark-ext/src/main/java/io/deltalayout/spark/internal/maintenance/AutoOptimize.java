@@ -66,7 +66,7 @@ public final class AutoOptimize extends Committed.Hook {
 
   private static void maintain(Supplier<TableRef> table, Written written, Path path) {
     try {
-      ExpirePartitions.run(table.get(), Clock.systemUTC());
+      ExpirePartitions.run(table.get(), Clock.systemUTC(), false);
       optimizeIfDue(table.get(), written);
     } catch (Exception e) {
       LOG.warn("Could not maintain {}. The write stands, and the next tries again.", path, e);

@@ -27,7 +27,7 @@ public final class Maintenance {
           "%s is left to Delta's own OPTIMIZE, which cannot keep to a budget. Maintain it without one.",
           table.name());
     }
-    int expired = ExpirePartitions.run(table, Clock.systemUTC()).size();
+    int expired = ExpirePartitions.run(table, Clock.systemUTC(), false).size();
     if (!isOurs) {
       return byDelta(table, expired);
     }

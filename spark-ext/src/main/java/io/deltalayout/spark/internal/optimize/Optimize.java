@@ -21,7 +21,7 @@ import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
 import io.deltalayout.spark.internal.write.Committer;
 import io.deltalayout.spark.internal.write.Committer.Replacement;
-import io.deltalayout.spark.internal.write.DeltaWriter;
+import io.deltalayout.spark.internal.write.StockWriter;
 import io.deltalayout.spark.internal.write.TableWriter;
 import io.deltalayout.spark.internal.write.WriteRules;
 import io.deltalayout.storage.Parallel;
@@ -199,12 +199,9 @@ public final class Optimize {
     }
     Set<String> removed =
         outcome.removed().stream().map(DataFile::path).collect(Collectors.toSet());
+    Predicate<DataFile> stays = file -> !removed.contains(file.path());
     UnaryOperator<List<DataFile>> afterwards =
-        files ->
-            Stream.concat(
-                    files.stream().filter(f -> !removed.contains(f.path())),
-                    outcome.added().stream())
-                .toList();
+        files -> Stream.concat(files.stream().filter(stays), outcome.added().stream()).toList();
     RewritePlan next = plan(afterwards.apply(listed), afterwards.apply(files()), effort);
     return !next.groups().isEmpty() && next.inputBytes() <= budgetBytes - outcome.removedBytes();
   }
@@ -249,8 +246,8 @@ public final class Optimize {
             .map(group -> OptimizePlanner.task(info, goal, group, partitionOf.apply(group)))
             .toList();
     Map<FileTask, List<WrittenFile>> done = new TableWriter(spark, writing).run(tasks, live);
-    DeltaWriter deltas =
-        new DeltaWriter(spark, writing, "Cannot optimize %s: ".formatted(info.name()));
+    StockWriter deltas =
+        new StockWriter(spark, writing, "Cannot optimize %s: ".formatted(info.name()));
     ShuffledOrder shuffled = new ShuffledOrder(spark, snapshot, goal, deltas);
     ZoneId zone = Snapshots.sessionZone(spark);
     Parallel.Call<Integer, Replacement> replace =

@@ -13,7 +13,6 @@ import io.deltalayout.table.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
@@ -46,18 +45,19 @@ public final class OptimizeSql {
 
   private static Stream<Row> clustering(TableRef table, List<String> columns) {
     ClusteringReport report = ClusteringMeasure.of(table, columns);
-    BiFunction<TableColumn, Overlap, Row> row =
-        (column, its) ->
-            TableFunction.row(
-                column.name(),
-                its.totalFiles(),
-                its.filesWithoutStats(),
-                its.averageDepth(),
-                its.maxDepth(),
-                its.averageOverlaps(),
-                report.ratio());
     return report.columns().entrySet().stream()
-        .map(each -> row.apply(each.getKey(), each.getValue()));
+        .map(it -> row(it.getKey(), it.getValue(), report.ratio()));
+  }
+
+  private static Row row(TableColumn column, Overlap its, Optional<Double> ratio) {
+    return TableFunction.row(
+        column.name(),
+        its.totalFiles(),
+        its.filesWithoutStats(),
+        its.averageDepth(),
+        its.maxDepth(),
+        its.averageOverlaps(),
+        ratio);
   }
 
   /** {@code DRY RUN OPTIMIZE}: a row for each group of files that would be rewritten together. */
@@ -84,15 +84,10 @@ public final class OptimizeSql {
       Optional<String> id = optimize.table().partitioning().idOf(group.partition());
       String order = group.action() == RewriteGroup.Action.MERGE ? null : keys;
       long files = group.files().size();
+      long after = group.outputFiles(goal);
       rows.add(
           TableFunction.row(
-              id,
-              group.action(),
-              order,
-              files,
-              group.bytes(),
-              group.outputFiles(goal),
-              group.liveBytes()));
+              id, group.action(), order, files, group.bytes(), after, group.liveBytes()));
     }
     return rows;
   }

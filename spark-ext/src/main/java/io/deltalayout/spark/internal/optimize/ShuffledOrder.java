@@ -8,8 +8,8 @@ import io.deltalayout.spark.internal.catalyst.Plans;
 import io.deltalayout.spark.internal.catalyst.Rdds;
 import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.delta.LiveFile;
-import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.FileRows;
+import io.deltalayout.spark.internal.write.StockWriter;
 import io.deltalayout.table.ByteSize;
 import io.deltalayout.table.DataFile;
 import java.util.HashMap;
@@ -29,10 +29,8 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has Spark put a group's rows in order, for Delta's writer, which takes any table and any size.
- */
-record ShuffledOrder(SparkSession spark, Snapshot snapshot, Goal goal, DeltaWriter writer) {
+/** Has Spark order a group's rows for Delta's writer, which takes any table and any size. */
+record ShuffledOrder(SparkSession spark, Snapshot snapshot, Goal goal, StockWriter writer) {
   private static final String PLACE = "__layout_place";
   private static final String WITHIN = "__layout_within";
 

@@ -21,9 +21,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 
-/**
- * Hands UPDATE and DELETE to Delta in terms of the stored columns, once their names are resolved.
- */
+/** Hands a resolved UPDATE or DELETE to Delta in terms of the stored columns. */
 public final class CompleteUpdateAndDelete extends Rule<LogicalPlan> {
   private final SparkSession spark;
 

@@ -10,9 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.delta.DeltaOperations;
 
-/**
- * Makes a table plain Delta again: without {@code layout.partitioning}, nothing hides its columns.
- */
+/** Makes a table plain Delta again, in which nothing hides the stored columns. */
 public final class DropLayout {
   private DropLayout() {}
 

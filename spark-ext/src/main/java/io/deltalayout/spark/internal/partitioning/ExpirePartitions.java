@@ -20,23 +20,24 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.delta.DeltaOperations;
-import org.apache.spark.sql.delta.Snapshot;
 
-/**
- * Removes the partitions that have outlived {@code layout.partitionExpiration}, in the log alone.
- */
+/** Removes from the log the partitions that have outlived {@code layout.partitionExpiration}. */
 public final class ExpirePartitions {
   private ExpirePartitions() {}
 
-  /**
-   * Returns what it removed. A table with no expiration, or with nothing expired, gets no commit.
-   */
-  public static List<PartitionSummary> run(TableRef table, Clock clock) {
+  /** Returns what it removed. A table with nothing to expire gets no commit. */
+  public static List<PartitionSummary> run(TableRef table, Clock clock, boolean planOnly) {
+    table.requireUndecorated("EXPIRE PARTITIONS");
     LayoutTransaction txn = table.startTransaction();
     TableState info = table.describe(txn.snapshot());
-    List<Expression> expired = condition(table, info, clock);
-    List<LiveFile> files = files(table, txn.snapshot(), expired);
-    if (!files.isEmpty()) {
+    Optional<TimePartition> kept =
+        Expiry.of(info).map(expiry -> expiry.oldestKept(clock.instant()));
+    if (kept.isEmpty()) {
+      return List.of();
+    }
+    List<Expression> expired = List.of(PartitionFilters.before(kept.get(), info.partitioning()));
+    List<LiveFile> files = LiveFiles.list(table.spark(), txn.snapshot(), expired);
+    if (!files.isEmpty() && !planOnly) {
       // Files that another writer adds meanwhile stay, and go at the next expiry.
       List<DataFile> removed = LiveFile.files(files);
       // Delta takes zero rows as unknown.
@@ -47,7 +48,7 @@ public final class ExpirePartitions {
       Committer.change(
           table, txn, List.of(), files, new DeltaOperations.Delete(Scala.seq(expired)));
     }
-    return summaries(info, files);
+    return PartitionSummary.of(info, LiveFile.files(files).stream());
   }
 
   /** For a user who asked, and so should hear why nothing can expire. */
@@ -60,29 +61,6 @@ public final class ExpirePartitions {
           Expiry.obstacle(info)
               .orElse("set layout.partitionExpiration first, to '90 days' for example"));
     }
-    return planOnly ? plan(table, Clock.systemUTC()) : run(table, Clock.systemUTC());
-  }
-
-  /** What {@link #run} would remove. */
-  public static List<PartitionSummary> plan(TableRef table, Clock clock) {
-    Snapshot snapshot = table.snapshot();
-    TableState info = table.describe(snapshot);
-    return summaries(info, files(table, snapshot, condition(table, info, clock)));
-  }
-
-  private static List<Expression> condition(TableRef table, TableState info, Clock clock) {
-    table.requireUndecorated("EXPIRE PARTITIONS");
-    Optional<TimePartition> kept =
-        Expiry.of(info).map(expiry -> expiry.oldestKept(clock.instant()));
-    return kept.map(time -> List.of(PartitionFilters.before(time, info.partitioning())))
-        .orElse(List.of());
-  }
-
-  private static List<LiveFile> files(TableRef table, Snapshot snapshot, List<Expression> expired) {
-    return expired.isEmpty() ? List.of() : LiveFiles.list(table.spark(), snapshot, expired);
-  }
-
-  private static List<PartitionSummary> summaries(TableState info, List<LiveFile> files) {
-    return PartitionSummary.of(info, files.stream().map(LiveFile::file));
+    return run(table, Clock.systemUTC(), planOnly);
   }
 }

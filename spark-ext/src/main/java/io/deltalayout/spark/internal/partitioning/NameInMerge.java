@@ -51,9 +51,7 @@ public final class NameInMerge extends Rule<LogicalPlan> {
         : node;
   }
 
-  /**
-   * Wraps what the user assigned, to tell it from what Delta fills in, and to undo Delta's cast.
-   */
+  /** Tells what the user assigned from what Delta fills in, and undoes Delta's cast. */
   private static Expression assigned(Expression value) {
     return new KnownFloatingPointNormalized(value);
   }

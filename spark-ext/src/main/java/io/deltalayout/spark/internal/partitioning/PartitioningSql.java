@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.types.StructType;
 
 /** What time partitioning adds to SQL: its rules, its statements and {@code layout_partitions}. */
@@ -35,7 +36,7 @@ public final class PartitioningSql {
 
   private PartitioningSql() {}
 
-  public static void injectInto(SparkSessionExtensions extensions) {
+  public static void injectInto(SparkSessionExtensions extensions, CreatableRelationProvider ours) {
     new TableFunction("layout_partitions", PARTITIONS, 0, (table, none) -> rows(table.partitions()))
         .injectInto(extensions);
     SparkShim.injectDecoratedLoads(extensions, Decorators::isId);
@@ -44,7 +45,7 @@ public final class PartitioningSql {
     extensions.injectResolutionRule(TableStatements::new);
     extensions.injectResolutionRule(ResolveReads::new);
     extensions.injectResolutionRule(StampTableWrites::new);
-    extensions.injectResolutionRule(StampPathWrites::new);
+    extensions.injectResolutionRule(spark -> new StampPathWrites(spark, ours));
 
     extensions.injectResolutionRule(spark -> new NameInMerge());
     extensions.injectPostHocResolutionRule(spark -> new DeferPadding());
@@ -85,9 +86,7 @@ public final class PartitioningSql {
         : Optional.empty();
   }
 
-  /**
-   * {@code EXPIRE PARTITIONS}, which lists the partitions that it removes, and {@code DROP LAYOUT}.
-   */
+  /** {@code EXPIRE PARTITIONS}, which lists what it removes, and {@code DROP LAYOUT}. */
   private static Optional<LogicalPlan> alter(Tokens tokens, List<String> table, boolean planOnly) {
     if (tokens.accept("EXPIRE")) {
       tokens.expect("PARTITIONS");

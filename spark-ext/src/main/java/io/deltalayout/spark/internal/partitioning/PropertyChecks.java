@@ -32,9 +32,7 @@ public final class PropertyChecks {
     }
   }
 
-  /**
-   * Refuses unknown keys and bad values, and returns the properties with our keys spelled our way.
-   */
+  /** Refuses unknown keys and bad values, and spells our keys our way. */
   public static Map<String, String> checked(String table, Map<String, String> properties) {
     Map<String, String> checked = new HashMap<>();
     properties.forEach((key, value) -> checked.put(checkedKey(table, key, value), value));

@@ -121,9 +121,7 @@ public final class RequiredFilter extends Rule<LogicalPlan> {
         table.name(), String.join(" or ", filterColumns(table)));
   }
 
-  /**
-   * Carries each conjunct, as the set of columns that it mentions, down to the scans it filters.
-   */
+  /** Carries each conjunct, as the set of its columns, down to the scans that it filters. */
   private record Walk(Map<Long, LogicalPlan> definitions, Set<HiddenColumns> violations) {
     void visit(LogicalPlan node, List<Set<ExprId>> conjuncts) {
       Scala.<LogicalPlan>list(node.subqueries()).forEach(subquery -> visit(subquery, List.of()));

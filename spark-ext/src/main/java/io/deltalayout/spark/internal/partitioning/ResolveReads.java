@@ -8,6 +8,7 @@ import io.deltalayout.spark.internal.catalyst.Scala;
 import io.deltalayout.spark.internal.catalyst.Trees;
 import io.deltalayout.spark.internal.delta.Decorators;
 import io.deltalayout.spark.internal.delta.LayoutTable;
+import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.TimePartitioning;
@@ -17,17 +18,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.plans.logical.CloneTableStatement;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RestoreTableStatement;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.delta.DeltaRelation;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
@@ -35,16 +41,13 @@ import org.apache.spark.sql.delta.commands.cdc.CDCReader;
 import org.apache.spark.sql.delta.files.TahoeLogFileIndex;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
-/**
- * Turns reads of our tables into relations that hide the stored columns, before Delta sees them.
- */
+/** Hides the stored columns from reads of our tables, before Delta sees those reads. */
 public final class ResolveReads extends Rule<LogicalPlan> {
   private final SparkSession spark;
 
@@ -56,7 +59,7 @@ public final class ResolveReads extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     Set<ExprId> pseudo = new HashSet<>();
     LogicalPlan hidden = hide(hideLoaded(plan), pseudo);
-    UsingJoins.passPseudoColumnsOn(hidden);
+    passThroughJoins(hidden);
     UnaryOperator<LogicalPlan> unmark =
         node -> Trees.replaceExpressions(node, part -> unmark(part, pseudo));
     return pseudo.isEmpty() ? hidden : Trees.replace(hidden, unmark);
@@ -85,10 +88,10 @@ public final class ResolveReads extends Rule<LogicalPlan> {
     }
     return root instanceof LogicalRelation read
             && read.catalogTable().isEmpty()
-            && read.relation() instanceof HadoopFsRelation files
-            && files.location() instanceof TahoeLogFileIndex index
             && OptimisticTransaction.getActive().isEmpty()
-        ? hidePath(read, index)
+        ? Plans.fileIndex(read, TahoeLogFileIndex.class)
+            .map(its -> hidePath(read, its))
+            .orElse(root)
         : root;
   }
 
@@ -125,6 +128,23 @@ public final class ResolveReads extends Rule<LogicalPlan> {
           Scala.seqOf(merge.targetTable(), hide(merge.sourceTable(), pseudo)));
     }
     return node.mapChildren(child -> hide(child, pseudo));
+  }
+
+  /** Spark's projection over a join with USING offers only the hidden columns in its tag. */
+  private static void passThroughJoins(LogicalPlan plan) {
+    if (plan.analyzed() || !plan.containsPattern(TreePattern.JOIN())) {
+      return;
+    }
+    Scala.stream(plan.children()).forEach(ResolveReads::passThroughJoins);
+    if (plan instanceof Project project
+        && project.child() instanceof Join join
+        && project.getTagValue(Project.hiddenOutputTag()).isDefined()) {
+      List<Attribute> pseudo = Scala.list(join.metadataOutput());
+      pseudo.removeIf(
+          it -> !PseudoColumns.isPseudo(it.name()) || MetadataAttribute.isValid(it.metadata()));
+      List<Attribute> all = HiddenColumns.extend(Scala.list(project.metadataOutput()), pseudo);
+      project.setTagValue(Project.hiddenOutputTag(), Scala.seq(all));
+    }
   }
 
   private static boolean needsDeltasRelation(LogicalPlan node) {

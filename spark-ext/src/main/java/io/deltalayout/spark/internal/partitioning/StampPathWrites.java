@@ -29,7 +29,6 @@ import org.apache.spark.sql.delta.DeltaOptions;
 import org.apache.spark.sql.delta.sources.DeltaDataSource;
 import org.apache.spark.sql.delta.sources.DeltaSink;
 import org.apache.spark.sql.delta.sources.DeltaSourceUtils;
-import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.execution.streaming.sources.WriteToMicroBatchDataSourceV1;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
@@ -41,9 +40,12 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
   private static final String PARTITION_COLUMNS = DeltaSourceUtils.PARTITIONING_COLUMNS_KEY();
 
   private final SparkSession spark;
+  private final CreatableRelationProvider ourSource;
 
-  public StampPathWrites(SparkSession spark) {
+  /** Delta's data source cannot give a new table our properties, so that goes to ours. */
+  public StampPathWrites(SparkSession spark, CreatableRelationProvider ourSource) {
     this.spark = spark;
+    this.ourSource = ourSource;
   }
 
   @Override
@@ -97,16 +99,16 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
             || (overwrite
                 && new WriteOptions(spark, Decorators.withOption(target.get(), given), given)
                     .replacesSchema());
-    if (defines && asksForIngestionTime(partitionBy, save.query())) {
+    boolean byIngestion = defines && asksForIngestionTime(partitionBy, save.query());
+    if (byIngestion) {
       given.remove(PARTITION_COLUMNS);
       given.put(
           NewPathTable.PARTITION_BY,
           partitionBy.stream().map(SqlText::identifier).collect(Collectors.joining(", ")));
-      return throughOurDataSource(save, given);
     }
     String asOption = Settings.option(given, NewPathTable.PARTITION_BY);
-    if (defines && asOption != null && NewPathTable.namesTime(asOption)) {
-      return throughOurDataSource(save, given);
+    if (byIngestion || (defines && asOption != null && NewPathTable.namesTime(asOption))) {
+      return save.copy(save.query(), ourSource, Scala.map(given), save.mode());
     }
     if (defines) {
       WriteOptions.refuseIgnoredByNewTable(path, given);
@@ -142,15 +144,6 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     return !partitionBy.isEmpty()
         && partitionBy.get(0).equalsIgnoreCase(TimePartitioning.PARTITION_DATE)
         && StoredColumns.field(rows.schema(), TimePartitioning.PARTITION_DATE).isEmpty();
-  }
-
-  /** Delta's data source cannot give a new table our properties. */
-  private LogicalPlan throughOurDataSource(
-      SaveIntoDataSourceCommand save, Map<String, String> options) {
-    Class<?> ours = DataSource.lookupDataSource("delta-layout", spark.sessionState().conf());
-    CreatableRelationProvider source =
-        (CreatableRelationProvider) Scala.unchecked(() -> ours.getConstructor().newInstance());
-    return save.copy(save.query(), source, Scala.map(options), save.mode());
   }
 
   private static LogicalPlan withBatchTime(WriteToStream write, LayoutTable table) {
@@ -212,9 +205,7 @@ public final class StampPathWrites extends Rule<LogicalPlan> {
     return WriteShim.stream(write, stamped, rows, write.catalogTable());
   }
 
-  /**
-   * What a writer's {@code partitionBy} means in stored columns, for Delta to compare with its own.
-   */
+  /** A writer's {@code partitionBy} in stored columns, for Delta to compare with its own. */
   private static List<String> partitionColumns(LayoutTable table, List<String> given) {
     return Stream.concat(
             table.storedColumns().stream(),

@@ -81,9 +81,7 @@ public final class TableStatements extends Rule<LogicalPlan> {
     return plan;
   }
 
-  /**
-   * A table made like another is often its archive, which would delete the rows it was made for.
-   */
+  /** A table made like another is often its archive, which must not delete old rows. */
   private LogicalPlan withoutExpiry(CreateTableLikeCommand like) {
     Map<String, String> given =
         PropertyChecks.checked(like.targetTable().table(), Scala.javaMap(like.properties()));

@@ -29,34 +29,14 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** Shapes the query of a write into the columns that a table of ours stores. */
-final class WrittenRows {
+/** Shapes the query of a write, in the columns that users see, into those that are stored. */
+record WrittenRows(
+    RowStamp stamp, StructType table, LogicalPlan query, Map<String, String> options) {
   static final String TIME_FROM = "partitionTimeFrom";
 
   /** Holds the micro-batch's time, in a stream whose rows are stamped batch by batch. */
   static final String BATCH_TIME = "__layout_batch_time";
-
-  private final RowStamp stamp;
-  private final StructType table;
-  private final LogicalPlan query;
-  private final Optional<String> timeFrom;
-
-  /**
-   * Prepares one write.
-   *
-   * @param table the columns that users see
-   */
-  WrittenRows(RowStamp stamp, StructType table, LogicalPlan query, Map<String, String> options) {
-    this.stamp = stamp;
-    this.table = table;
-    this.query = query;
-    this.timeFrom = Optional.ofNullable(Settings.option(options, TIME_FROM));
-    if (!stamp.partitioning().isByIngestion()) {
-      refuseTimeFrom(stamp.table(), options);
-    }
-  }
 
   static WrittenRows of(
       SparkSession spark, LayoutTable table, LogicalPlan query, Map<String, String> options) {
@@ -64,7 +44,7 @@ final class WrittenRows {
   }
 
   static void refuseTimeFrom(String table, Map<String, String> options) {
-    if (new CaseInsensitiveStringMap(options).containsKey(TIME_FROM)) {
+    if (Settings.option(options, TIME_FROM) != null) {
       throw LayoutException.of(
           "Cannot write to %s with %s: it is not partitioned by ingestion time. Leave the option out.",
           table, TIME_FROM);
@@ -100,6 +80,10 @@ final class WrittenRows {
   }
 
   Stamped stamp(boolean byName) {
+    Optional<String> timeFrom = Optional.ofNullable(Settings.option(options, TIME_FROM));
+    if (!stamp.partitioning().isByIngestion()) {
+      refuseTimeFrom(stamp.table(), options);
+    }
     List<Attribute> columns = Scala.list(query.output());
     Optional<TimePartitioning> time = stamp.partitioning().time();
     Optional<Attribute> batchTime = Exprs.named(columns, BATCH_TIME);
@@ -142,9 +126,7 @@ final class WrittenRows {
     return stamped(visible, now, stamp.decorator().isPresent());
   }
 
-  /**
-   * The partition that a source's pseudo columns name, or its stored ones, as a change feed has.
-   */
+  /** The partition that a source's pseudo columns name, or a change feed's stored ones. */
   static Optional<List<Expression>> supplied(RowStamp stamp, List<Attribute> source) {
     Optional<Attribute> pseudo =
         Exprs.named(source, TimePartitioning.PARTITION_TIME)

@@ -121,9 +121,7 @@ public record SqlTable(SparkSession spark, TableState info, Optional<TimePartiti
     return PartitionSummary.of(info, files.stream());
   }
 
-  /**
-   * Reads the table for the advisor. The workload says which columns matter, should SQL be asked.
-   */
+  /** Reads the table for the advisor. If SQL must be asked, the workload picks columns. */
   public Subject subject(Workload workload) {
     return log()
         .map(log -> Subject.read(log, info.name(), hadoop(spark), zone(), () -> {}))

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.delta.actions.AddCDCFile;
+import org.apache.spark.sql.delta.actions.AddFile;
 import org.apache.spark.sql.delta.actions.FileAction;
 import org.apache.spark.sql.delta.actions.Metadata;
 import org.apache.spark.sql.delta.actions.RemoveFile;
@@ -100,24 +101,17 @@ public final class RefuseOldPartitioning extends SparkStrategy {
 
   private static void checkFeed(
       TahoeFileIndex index, List<? extends CDCDataSpec<? extends FileAction>> versions) {
-    confirm(
-        index,
-        versions.stream()
-            .filter(version -> hasOtherColumns(index, Scala.<FileAction>list(version.actions())))
-            .mapToLong(CDCDataSpec::version)
-            .min());
+    var suspects = versions.stream().filter(it -> hasOtherColumns(index, Scala.list(it.actions())));
+    confirm(index, suspects.mapToLong(CDCDataSpec::version).min());
   }
 
   /** This index tells a file's version only as one more partition value. */
   private static void checkAdded(CdcAddFileIndex index) {
     if (hasOtherColumns(index, Scala.<FileAction>list(index.addFiles()))) {
-      confirm(
-          index,
-          Scala.stream(index.matchingFiles(Scala.emptySeq(), Scala.emptySeq()))
-              .mapToLong(
-                  file ->
-                      Long.parseLong(file.partitionValues().apply(CDCReader.CDC_COMMIT_VERSION())))
-              .min());
+      Stream<AddFile> files = Scala.stream(index.matchingFiles(Scala.emptySeq(), Scala.emptySeq()));
+      var versions =
+          files.map(file -> file.partitionValues().apply(CDCReader.CDC_COMMIT_VERSION()));
+      confirm(index, versions.mapToLong(Long::parseLong).min());
     }
   }
 

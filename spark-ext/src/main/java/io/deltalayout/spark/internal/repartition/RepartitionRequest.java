@@ -1,12 +1,10 @@
 package io.deltalayout.spark.internal.repartition;
 
-import io.deltalayout.LayoutException;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TableState;
 import io.deltalayout.table.TimePartitioning;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The partitioning that a table should have.
@@ -21,22 +19,6 @@ public record RepartitionRequest(
 
   public RepartitionRequest {
     columns = List.copyOf(columns);
-  }
-
-  /** Adds the next item of {@code PARTITIONED BY}. */
-  public RepartitionRequest then(TimePartitioning transform) {
-    if (time.isPresent() || !columns.isEmpty()) {
-      throw LayoutException.of(
-          "Cannot partition by %s there: a table takes one time transform, before any other partition column.",
-          transform.sql());
-    }
-    return new RepartitionRequest(Optional.of(transform), columns, from, force);
-  }
-
-  /** Adds the next item of {@code PARTITIONED BY}. */
-  public RepartitionRequest then(String column) {
-    return new RepartitionRequest(
-        time, Stream.concat(columns.stream(), Stream.of(column)).toList(), from, force);
   }
 
   public RepartitionRequest withFrom(String column) {

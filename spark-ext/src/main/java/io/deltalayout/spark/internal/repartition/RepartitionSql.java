@@ -8,6 +8,7 @@ import io.deltalayout.spark.internal.sql.Tokens;
 import io.deltalayout.spark.ops.repartition.RepartitionResult;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TimePartitioning;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -63,23 +64,28 @@ public final class RepartitionSql {
   }
 
   private static RepartitionRequest items(Tokens tokens) {
-    RepartitionRequest request = RepartitionRequest.NOT_PARTITIONED;
+    List<TimePartitioning> time = new ArrayList<>();
+    List<String> columns = new ArrayList<>();
     tokens.expect("(");
     do {
       Optional<PartitionUnit> unit = tokens.acceptTransform();
       String name = column(tokens);
       if (unit.isPresent()) {
         tokens.expect(")");
+        time.add(TimePartitioning.of(unit.get(), name));
       } else if (tokens.at("(")) {
         throw tokens.expected("a column, or hours, days, months or years of one,");
+      } else {
+        columns.add(name);
       }
-      request =
-          unit.isPresent()
-              ? request.then(TimePartitioning.of(unit.get(), name))
-              : request.then(name);
+      if (unit.isPresent() && time.size() + columns.size() > 1) {
+        throw LayoutException.of(
+            "Cannot partition by %s there: a table takes one time transform, before any other partition column.",
+            time.get(time.size() - 1).sql());
+      }
     } while (tokens.accept(","));
     tokens.expect(")");
-    return request;
+    return new RepartitionRequest(time.stream().findAny(), columns, Optional.empty(), false);
   }
 
   private static String column(Tokens tokens) {

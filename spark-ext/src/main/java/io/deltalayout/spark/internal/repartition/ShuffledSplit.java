@@ -12,8 +12,8 @@ import io.deltalayout.spark.internal.delta.LayoutTransaction;
 import io.deltalayout.spark.internal.delta.LiveFile;
 import io.deltalayout.spark.internal.delta.PseudoColumns;
 import io.deltalayout.spark.internal.delta.StoredColumns;
-import io.deltalayout.spark.internal.write.DeltaWriter;
 import io.deltalayout.spark.internal.write.FileRows;
+import io.deltalayout.spark.internal.write.StockWriter;
 import io.deltalayout.table.ColumnKind;
 import io.deltalayout.table.DataFile;
 import io.deltalayout.table.PartitionScheme;
@@ -42,9 +42,7 @@ import org.apache.spark.sql.types.StructType;
  * Delta's writer.
  */
 record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlanner change) {
-  /**
-   * @param all the table's files, from which its time column shows
-   */
+  /** The table's time column shows from {@code all} its files. */
   List<WrittenFile> write(List<LiveFile> files, List<DataFile> all) {
     Dataset<Row> read =
         FileRows.toRewrite(
@@ -55,7 +53,7 @@ record ShuffledSplit(SparkSession spark, LayoutTransaction txn, RepartitionPlann
     int count =
         Math.toIntExact(
             FileSizes.of(change.targetBytes(all)).filesFor(DataFile.bytes(LiveFile.files(files))));
-    return new DeltaWriter(spark, txn, RepartitionPlanner.refusal(change.before()))
+    return new StockWriter(spark, txn, RepartitionPlanner.refusal(change.before()))
         .rearrange(inNewColumns(read, arrival, order, count), Optional.empty(), Map.of(), Map.of());
   }
 

@@ -32,9 +32,7 @@ public final class StatementPlan extends OpaquePlan implements RunnableCommand {
 
   private Function<UnaryOperator<Expression>, StatementPlan> rebuild = change -> this;
 
-  /**
-   * @param name what EXPLAIN shows
-   */
+  /** The name is what EXPLAIN shows. */
   public StatementPlan(String name, StructType schema, Function<SparkSession, List<Row>> action) {
     this.name = name;
     this.output = Plans.attributes(schema);

@@ -31,9 +31,7 @@ public final class Tokens {
   private final CommonTokenStream stream;
   private final ParserInterface parser;
 
-  /**
-   * @param parser the whole chain, ours included
-   */
+  /** The parser is the whole chain, ours included. */
   public Tokens(String sql, ParserInterface parser) {
     this.stream = new CommonTokenStream(lexer(sql));
     this.parser = parser;

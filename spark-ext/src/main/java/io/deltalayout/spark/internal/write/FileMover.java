@@ -95,9 +95,7 @@ public record FileMover(SparkSession spark, DeltaLog source, LayoutTransaction t
     return written;
   }
 
-  /**
-   * A session with no encryption set up can neither rewrite such a file nor tell it from its log.
-   */
+  /** A session with no encryption can neither rewrite such a file nor tell it by its log. */
   private void refuseKeysKeptApart(Path file, Configuration hadoop) {
     String name = "_KEY_MATERIAL_FOR_" + file.getName() + ".json";
     Path keys = new Path(file.getParent(), new Path(null, null, name));

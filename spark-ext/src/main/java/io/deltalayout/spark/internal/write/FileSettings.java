@@ -15,7 +15,7 @@ import org.apache.spark.sql.delta.actions.Metadata;
  * The settings that Delta's writer would see for a table, as far as they could shape a data file.
  * Files are made without that writer only if each such setting is one that we know.
  */
-public final class FileSettings {
+public record FileSettings(Configuration hadoop) {
   public static final String CODEC = "spark.sql.parquet.compression.codec";
 
   private static final String MAY_SHAPE_FILES =
@@ -52,19 +52,13 @@ public final class FileSettings {
           "spark\\.sql\\.files\\.ignore",
           "spark\\.databricks\\.(delta\\.stats\\.collect=|io\\.skipping\\.stringPrefixLength)");
 
-  private final Configuration hadoop;
-
   public FileSettings(DeltaLog table, Metadata metadata) {
-    hadoop = table.newDeltaHadoopConf();
+    this(table.newDeltaHadoopConf());
     Snapshots.properties(metadata).forEach(hadoop::set);
   }
 
   private static Pattern anyOf(String... starts) {
     return Pattern.compile(String.join("|", starts), Pattern.CASE_INSENSITIVE);
-  }
-
-  public Configuration hadoop() {
-    return hadoop;
   }
 
   /** The keys that a file written earlier may not obey. */

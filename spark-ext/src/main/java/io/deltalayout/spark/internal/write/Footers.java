@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -18,6 +19,7 @@ import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
@@ -96,12 +98,9 @@ public final class Footers {
 
   /** The one value that a row group has in a column, or none if it may have several. */
   private static List<@Nullable String> valuesOf(BlockMetaData rows, String column) {
+    Predicate<ColumnChunkMetaData> isIt = chunk -> chunk.getPath().equals(ColumnPath.get(column));
     Statistics<?> stats =
-        rows.getColumns().stream()
-            .filter(chunk -> chunk.getPath().equals(ColumnPath.get(column)))
-            .findAny()
-            .orElseThrow()
-            .getStatistics();
+        rows.getColumns().stream().filter(isIt).findAny().orElseThrow().getStatistics();
     if (stats.getNumNulls() == rows.getRowCount()) {
       return Collections.singletonList(null);
     }

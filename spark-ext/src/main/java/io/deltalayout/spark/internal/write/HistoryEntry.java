@@ -11,9 +11,7 @@ public final class HistoryEntry extends DeltaOperations.Operation {
   private final Option<String> userMetadata;
   private final boolean changesRows;
 
-  /**
-   * @param changesRows false for a change of partitioning
-   */
+  /** A change of partitioning changes no rows. */
   public HistoryEntry(
       String name,
       Map<String, Object> parameters,

@@ -23,9 +23,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes Spark's rows apart into Parquet's columns and levels, in the standard layout of each type.
- */
+/** Takes Spark's rows apart into Parquet's columns and levels, in the standard layouts. */
 final class Shredder {
   private static final int LONG_DIGITS = 18;
 

@@ -66,7 +66,7 @@ public final class TableWriter {
 
   /**
    * Runs each task on an executor, and returns the files of those that we could do. The others need
-   * {@link DeltaWriter}.
+   * {@link StockWriter}.
    *
    * @param live finds the tasks' files
    */
@@ -126,7 +126,7 @@ public final class TableWriter {
 
   /**
    * Whether {@link #encode} can write rows with these columns. If not, they need {@link
-   * DeltaWriter}.
+   * StockWriter}.
    */
   public boolean canEncode(Dataset<Row> rows) {
     return !leavesToDelta(rules.obstacle().or(() -> rules.obstacleFor(rows.schema())));

@@ -25,9 +25,7 @@ import org.apache.spark.sql.delta.deletionvectors.StoredBitmap;
 import org.apache.spark.sql.delta.storage.dv.HadoopFileSystemDVStore;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A task's share of its executor. Memory is claimed from Spark, which evicts caches to grant it.
- */
+/** A task's share of its executor. Spark evicts caches to grant the memory that it claims. */
 final class TaskWorkspace extends MemoryConsumer implements Workspace {
   /**
    * What all the tasks of a job share.

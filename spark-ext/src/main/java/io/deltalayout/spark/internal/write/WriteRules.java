@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -44,13 +45,12 @@ import scala.Option;
 /** What a table and a session ask of a new data file, and whether our own encoder can give it. */
 public final class WriteRules {
   /** The features that ask nothing of a rewritten file. Any other leaves it to Delta's writer. */
-  private static final Set<String> HARMLESS_FEATURES =
-      Set.of(
-          ("allowColumnDefaults appendOnly catalogManaged changeDataFeed checkConstraints"
-                  + " checkpointProtection columnMapping deletionVectors domainMetadata generatedColumns"
-                  + " identityColumns inCommitTimestamp invariants rowTracking timestampNtz typeWidening"
-                  + " v2Checkpoint vacuumProtocolCheck variantShredding variantType")
-              .split(" "));
+  private static final Pattern HARMLESS_FEATURES =
+      Pattern.compile(
+          "allowColumnDefaults|appendOnly|catalogManaged|changeDataFeed|checkConstraints"
+              + "|checkpointProtection|columnMapping|deletionVectors|domainMetadata|generatedColumns"
+              + "|identityColumns|inCommitTimestamp|invariants|rowTracking|timestampNtz|v2Checkpoint"
+              + "|vacuumProtocolCheck|(typeWidening|variantShredding|variantType)(-preview)?");
 
   private static final String ANNOTATES_VARIANTS =
       "spark.sql.parquet.variant.annotateLogicalType.enabled";
@@ -109,11 +109,7 @@ public final class WriteRules {
    */
   public static Optional<String> unknownFeature(TableState table, Set<String> handled) {
     return table.features().stream()
-        .filter(
-            name ->
-                !HARMLESS_FEATURES.contains(
-                    name.replaceFirst("^(typeW.*|variant.*)-preview$", "$1")))
-        .filter(name -> !handled.contains(name))
+        .filter(name -> !HARMLESS_FEATURES.matcher(name).matches() && !handled.contains(name))
         .sorted()
         .findFirst()
         .map(feature -> "%s has the feature %s".formatted(table.name(), feature));

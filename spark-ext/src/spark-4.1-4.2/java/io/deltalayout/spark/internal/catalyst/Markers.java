@@ -16,9 +16,7 @@ import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 import org.apache.spark.sql.catalyst.parser.UpperCaseCharStream;
 import scala.jdk.javaapi.CollectionConverters;
 
-/**
- * The values of parameter markers, for the statements that Spark's grammar lacks: Delta's and ours.
- */
+/** The values of parameter markers, for Delta's statements and ours, which Spark lacks. */
 record Markers(Map<String, Expression> named, List<Expression> positional) {
   static Markers of(ParameterContext parameters) {
     if (parameters instanceof NamedParameterContext byName) {

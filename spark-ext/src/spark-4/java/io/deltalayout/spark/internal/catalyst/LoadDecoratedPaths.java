@@ -18,17 +18,17 @@ final class LoadDecoratedPaths extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return plan instanceof UnresolvedDataSource load
-            && load.format().equalsIgnoreCase("delta")
-            && (load.paths().exists(path -> path.contains("$"))
-                || load.options().get("path").exists(path -> path.contains("$"))
-                || load.options().get("partition").exists(isDecorator::test))
+    if (!(plan instanceof UnresolvedDataSource load) || !load.format().equalsIgnoreCase("delta")) {
+      return plan;
+    }
+    var options = load.options();
+    boolean isOurs =
+        load.paths().exists(path -> path.contains("$"))
+            || options.get("path").exists(path -> path.contains("$"))
+            || options.get("partition").exists(isDecorator::test);
+    return isOurs
         ? load.copy(
-            "delta-layout",
-            load.userSpecifiedSchema(),
-            load.options(),
-            load.isStreaming(),
-            load.paths())
+            "delta-layout", load.userSpecifiedSchema(), options, load.isStreaming(), load.paths())
         : plan;
   }
 }

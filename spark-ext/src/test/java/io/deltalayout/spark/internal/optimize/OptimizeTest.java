@@ -106,7 +106,7 @@ class OptimizeTest {
     List<String> before = db.rows(tracked);
 
     db.run("OPTIMIZE t");
-    assertThat(Checks.methods(db, "t")).containsExactly("Rewritten");
+    assertThat(Checks.methods(db, "t")).containsExactly("Reordered");
     assertRowsInIdOrder();
     db.run("OPTIMIZE t ZORDER BY (a)");
 
@@ -127,7 +127,7 @@ class OptimizeTest {
 
     db.run("ALTER TABLE t DROP COLUMN pad", "INSERT INTO t VALUES (-1, NULL, 5, struct(1))");
     Checks.keepsRows(db, "t", "OPTIMIZE t FULL ZORDER BY (`b c`)");
-    assertThat(Checks.methods(db, "t")).containsExactly("Rewritten");
+    assertThat(Checks.methods(db, "t")).containsExactly("Reordered");
   }
 
   @Test

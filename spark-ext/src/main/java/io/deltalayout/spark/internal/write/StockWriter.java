@@ -45,17 +45,15 @@ import scala.collection.immutable.Seq;
  * one hour of the two that a clock repeats in autumn. So a new file gets the values of the files
  * that it came from wherever those are known, and otherwise such a value is refused.
  */
-public final class DeltaWriter {
+public final class StockWriter {
   private final SparkSession spark;
   private final LayoutTransaction txn;
   private final PartitionScheme partitioning;
   private final ZoneId zone;
   private final String refusal;
 
-  /**
-   * @param refusal starts the message for rows that cannot be written right
-   */
-  public DeltaWriter(SparkSession spark, LayoutTransaction txn, String refusal) {
+  /** {@code refusal} starts the message for rows that cannot be written right. */
+  public StockWriter(SparkSession spark, LayoutTransaction txn, String refusal) {
     this.spark = spark;
     this.txn = txn;
     this.partitioning = txn.table().partitioning();
@@ -74,7 +72,7 @@ public final class DeltaWriter {
       Function<F, List<@Nullable String>> valuesOf,
       Function<List<F>, Dataset<Row>> rowsOf) {
     Function<F, List<Boolean>> isLaterHour =
-        file -> times(valuesOf.apply(file)).map(DeltaWriter::isInLaterHour).toList();
+        file -> times(valuesOf.apply(file)).map(StockWriter::isInLaterHour).toList();
     List<WrittenFile> written = new ArrayList<>();
     for (List<F> batch : files.stream().collect(Collectors.groupingBy(isLaterHour)).values()) {
       Map<List<@Nullable String>, List<@Nullable String>> byLocalTime = new HashMap<>();
@@ -137,15 +135,10 @@ public final class DeltaWriter {
     for (AddFile file : Scala.stream(files).map(AddFile.class::cast).toList()) {
       var values = rightValues.apply(partitioning.inOrder(Scala.javaMap(file.partitionValues())));
       Map<String, String> tags = Scala.javaMap(file.tagsOrEmpty());
+      long time = file.modificationTime();
       written.add(
           new WrittenFile(
-              file.path(),
-              values,
-              file.size(),
-              file.modificationTime(),
-              file.stats(),
-              tags,
-              DELTA_WRITER));
+              file.path(), values, file.size(), time, file.stats(), tags, DELTA_WRITER));
     }
     return written;
   }

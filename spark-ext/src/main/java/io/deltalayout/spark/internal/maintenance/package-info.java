@@ -1,0 +1,2 @@
+/** Expiry and OPTIMIZE together: on request, after a write, or behind a stream. */
+package io.deltalayout.spark.internal.maintenance;
