@@ -1,5 +1,6 @@
 package io.deltalayout;
 
+import com.google.errorprone.annotations.FormatMethod;
 import org.jspecify.annotations.Nullable;
 
 /** A refusal or failure whose message names the table, the cause and the way out. */
@@ -15,6 +16,7 @@ public class LayoutException extends RuntimeException {
   }
 
   /** With a message as {@link String#formatted} makes it. */
+  @FormatMethod
   public static LayoutException of(String message, @Nullable Object... values) {
     return new LayoutException(message.formatted(values));
   }

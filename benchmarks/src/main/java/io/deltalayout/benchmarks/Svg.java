@@ -1,5 +1,6 @@
 package io.deltalayout.benchmarks;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ final class Svg {
     add("</g>");
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
+  @FormatMethod
   void add(String format, Object... values) {
     body.append(String.format(Locale.ROOT, format, values)).append('\n');
   }

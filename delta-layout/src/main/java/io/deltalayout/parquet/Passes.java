@@ -3,7 +3,6 @@ package io.deltalayout.parquet;
 import io.deltalayout.table.ByteSize;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -28,7 +27,7 @@ final class Passes {
   private final List<FileSchema.Leaf> encoded;
   private final Shape shape;
   private final long rows;
-  private final Map<FileSchema.Leaf, ColumnSize> sizes = new IdentityHashMap<>();
+  private final IdentityHashMap<FileSchema.Leaf, ColumnSize> sizes = new IdentityHashMap<>();
   private long budgetBytes;
 
   private Passes(

@@ -40,7 +40,8 @@ final class StoredSchema {
   private final MessageType file;
   private final boolean readsById;
   private final Map<List<String>, Integer> indexes = new HashMap<>();
-  private final Map<FileSchema.Leaf, Optional<Origin>> origins = new IdentityHashMap<>();
+  private final IdentityHashMap<FileSchema.Leaf, Optional<Origin>> origins =
+      new IdentityHashMap<>();
 
   StoredSchema(MessageType file, boolean readsById) {
     this.file = file;

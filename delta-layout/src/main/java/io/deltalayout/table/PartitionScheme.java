@@ -108,7 +108,7 @@ public record PartitionScheme(List<TableColumn> columns, Optional<TimePartitioni
   /** Whether two texts, or NULLs, spell one value of a type that has no time of day. */
   public static boolean isSameValue(
       @Nullable String left, @Nullable String right, ColumnKind type) {
-    return left == null || right == null
+    return (left == null || right == null)
         ? Objects.equals(left, right)
         : canonical(left, type, ZoneOffset.UTC).equals(canonical(right, type, ZoneOffset.UTC));
   }

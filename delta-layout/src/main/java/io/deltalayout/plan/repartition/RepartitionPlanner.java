@@ -26,7 +26,6 @@ import io.deltalayout.table.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +93,7 @@ public record RepartitionPlanner(
       int cores) {
     Placement placement = new Placement(before, after.partitioning(), timeSource);
     List<TableColumn> demoted = demoted();
-    Map<DataFile, List<@Nullable String>> places = new IdentityHashMap<>();
+    Map<DataFile, List<@Nullable String>> places = new HashMap<>();
     Map<String, List<DataFile>> rewritten = new LinkedHashMap<>();
     List<DataFile> candidates = new ArrayList<>();
     for (DataFile file : files) {
@@ -251,7 +250,7 @@ public record RepartitionPlanner(
 
   private List<DataFile> inTimeOrder(List<DataFile> files, Optional<TableColumn> time) {
     Function<DataFile, List<Bounds>> reader = Bounds.reader(before, time.stream().toList());
-    Map<DataFile, Value> ends = new IdentityHashMap<>();
+    Map<DataFile, Value> ends = new HashMap<>();
     for (DataFile file : files) {
       Optional<Value> end = reader.apply(file).stream().findFirst().flatMap(Bounds::high);
       ends.put(file, end.orElse(new Value.Whole(Long.MAX_VALUE)));

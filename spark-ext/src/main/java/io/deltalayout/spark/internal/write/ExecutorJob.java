@@ -27,6 +27,8 @@ final class ExecutorJob {
   private static final int MAX_DRIVER_FILES = 256;
   private static final long MAX_DRIVER_BYTES = 256 * ByteSize.MB;
 
+  private static final ClassLoader OURS = ExecutorJob.class.getClassLoader();
+
   private ExecutorJob() {}
 
   interface OfItem<T, R> extends Serializable {
@@ -55,7 +57,7 @@ final class ExecutorJob {
     JavaRDD<byte[]> job = tasks < packed.getNumPartitions() ? packed.coalesce(tasks) : packed;
     try {
       return LayoutTransaction.surfacingRefusals(job::collect).stream()
-          .map(ExecutorJob::<Tuple2<Integer, R>>unpack)
+          .map(bytes -> Utils.<Tuple2<Integer, R>>deserialize(bytes, OURS))
           .sorted(Comparator.comparing(Tuple2::_1))
           .map(Tuple2::_2)
           .toList();
@@ -73,7 +75,8 @@ final class ExecutorJob {
     JavaRDD<byte[]> packed =
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(items.stream().map(Utils::serialize).toList(), items.size());
-    OfPartition<byte[], R> ofOne = (index, item, shared) -> work.apply(unpack(item.next()), shared);
+    OfPartition<byte[], R> ofOne =
+        (index, item, shared) -> work.apply(Utils.deserialize(item.next(), OURS), shared);
     return run(packed, items.size(), hadoop, ofOne);
   }
 
@@ -95,9 +98,5 @@ final class ExecutorJob {
     OfItem<List<T>, List<R>> ofPart =
         (part, shared) -> Parallel.map(part, item -> call.apply(item, shared));
     return each(spark, hadoop, parts, ofPart).stream().flatMap(List::stream).toList();
-  }
-
-  private static <T> T unpack(byte[] bytes) {
-    return Utils.deserialize(bytes, ExecutorJob.class.getClassLoader());
   }
 }

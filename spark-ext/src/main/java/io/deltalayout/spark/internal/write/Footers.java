@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,7 +44,7 @@ public final class Footers {
    */
   public static Map<DataFile, Footer> read(
       SparkSession spark, DeltaLog table, List<DataFile> files, List<String> maybeConstant) {
-    Map<DataFile, Footer> footers = new IdentityHashMap<>();
+    Map<DataFile, Footer> footers = new HashMap<>();
     List<URI> paths =
         files.stream().map(file -> DataFile.locate(table.dataPath(), file.path()).toUri()).toList();
     ExecutorJob.OfItem<URI, Footer> read =

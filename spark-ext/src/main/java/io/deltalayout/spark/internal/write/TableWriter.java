@@ -17,7 +17,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,7 +71,7 @@ public final class TableWriter {
    */
   public Map<FileTask, List<WrittenFile>> run(
       List<FileTask> tasks, Function<DataFile, LiveFile> live) {
-    Map<FileTask, List<WrittenFile>> done = new IdentityHashMap<>();
+    Map<FileTask, List<WrittenFile>> done = new HashMap<>();
     if (tasks.isEmpty() || leavesToDelta(rules.obstacle())) {
       return done;
     }

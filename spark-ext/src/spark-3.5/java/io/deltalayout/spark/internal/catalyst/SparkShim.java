@@ -75,6 +75,7 @@ public final class SparkShim {
   public static void injectDecoratedLoads(
       SparkSessionExtensions extensions, Predicate<String> isDecorator) {}
 
+  @SuppressWarnings("DoNotCallSuggester") // Code that every Spark shares has the call.
   public static byte[][] variantParts(SpecializedGetters row, int ordinal) {
     throw new IllegalStateException("Spark 3.5 has no variants.");
   }
