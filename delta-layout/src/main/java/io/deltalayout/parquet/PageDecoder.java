@@ -89,7 +89,7 @@ final class PageDecoder {
   }
 
   private long addBytes(ByteBuffer from, int length) {
-    if (origin.conversion().isPresent()) {
+    if (raw != into.store) {
       raw.makeRoom(length);
     }
     return raw.add(from, length);

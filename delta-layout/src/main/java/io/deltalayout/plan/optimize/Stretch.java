@@ -24,13 +24,20 @@ final class Stretch {
   Stretch(List<DataFile> files, TimeRange range) {
     this.files = files;
     this.range = range;
-    this.bytes = files.stream().mapToLong(FileSizes::liveBytes).sum();
+    this.bytes =
+        files.size() == 1
+            ? FileSizes.liveBytes(files.get(0))
+            : files.stream().mapToLong(FileSizes::liveBytes).sum();
   }
 
   static Stretch join(List<Stretch> parts) {
-    return new Stretch(
-        parts.stream().flatMap(part -> part.files.stream()).toList(),
-        parts.stream().map(Stretch::range).reduce(TimeRange::span).orElseThrow());
+    List<DataFile> files = new ArrayList<>();
+    TimeRange range = parts.get(0).range;
+    for (Stretch part : parts) {
+      files.addAll(part.files);
+      range = range.span(part.range);
+    }
+    return new Stretch(files, range);
   }
 
   /** Joins each stretch, in order of their starts, to the run before it if it is linked. */
