@@ -63,7 +63,7 @@ class InspectionTest {
     db.assertRefuses("DRY RUN WITH n AS (SELECT 2) INSERT INTO u SELECT * FROM n")
         .hasMessageContaining("cannot plan a write");
     db.assertRefuses("DRY RUN EXECUTE IMMEDIATE 'DELETE FROM u'")
-        .hasMessageContaining(Session.IS_SPARK_3 ? "Syntax error" : "takes a query");
+        .hasMessageContaining("takes a query");
     assertThat(db.version("u")).isZero();
   }
 
