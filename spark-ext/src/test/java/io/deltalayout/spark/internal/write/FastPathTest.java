@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltalayout.spark.testing.Checks;
 import io.deltalayout.spark.testing.Session;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,6 +74,7 @@ class FastPathTest {
   @ParameterizedTest
   @ValueSource(
       strings = {TRACKED, BY_ID, TRACKED + ", " + BY_ID + ", delta.checkpointPolicy = 'v2'"})
+  @Tag("slow")
   void tablesAsCatalogsMakeThem(String properties) {
     create(properties, "");
 
@@ -167,6 +169,7 @@ class FastPathTest {
   @CsvSource(
       delimiter = ';',
       value = {"hours(ts)", "years(day)", "months(ntz), flag", "text", "big, tiny", "price"})
+  @Tag("slow")
   void aSplitGivesEachRowThePartitionThatItsValuesName(String partitioning) {
     db.run(
         "SET spark.sql.session.timeZone = America/New_York",
