@@ -46,7 +46,7 @@ class FastPathTest {
   }
 
   private void assertWay(String method, String fallback) {
-    assertThat(Checks.parameter(db, "t", "layoutMethod")).matches(method);
+    assertThat(Checks.parameter(db, "t", "layoutMethod")).isEqualTo(method);
     assertThat(Checks.parameter(db, "t", "layoutFallback")).isEqualTo(fallback);
   }
 
@@ -116,8 +116,7 @@ class FastPathTest {
     db.run("RESTORE t TO VERSION AS OF " + (db.version("t") - 1));
     assertKeepsRows("ALTER TABLE t PARTITIONED BY (k)", "split");
     db.run("RESTORE t TO VERSION AS OF " + (db.version("t") - 1));
-    // Which of the two pays depends on the dictionaries that each version of Parquet leaves.
-    assertKeepsRows("OPTIMIZE t", "stitch|reorder");
+    assertKeepsRows("OPTIMIZE t", "stitch");
   }
 
   @ParameterizedTest
