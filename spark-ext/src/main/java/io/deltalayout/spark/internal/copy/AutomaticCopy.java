@@ -13,6 +13,7 @@ import io.deltalayout.spark.internal.delta.LiveFiles;
 import io.deltalayout.spark.internal.delta.PartitionFilters;
 import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.TableRef;
+import io.deltalayout.spark.internal.sql.StatementPlan;
 import io.deltalayout.spark.internal.write.FileSettings;
 import io.deltalayout.spark.internal.write.WriteRules;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ import scala.Option;
  * An insert that runs as a file copy. There is one only if every file can move unchanged and the
  * insert would succeed: rewriting, and every error, are left to Delta.
  */
-final class AutomaticCopy {
+record AutomaticCopy(SparkSession spark, InsertCommand insert, DeltaOptions options) {
   /** Table properties that ask for files other than those that the source's writer made. */
   private static final Pattern FILE_PROPERTY =
       Pattern.compile("(delta\\.dataSkipping|delta\\.parquet\\.|parquet\\.).*");
@@ -50,21 +51,20 @@ final class AutomaticCopy {
   private static final Set<String> HANDLED_FEATURES =
       Set.of("clustering", "icebergCompatV1", "icebergCompatV2", "materializePartitionColumns");
 
-  private final InsertCommand insert;
-  private final DeltaOptions options;
-  private final CopyRunner runner;
+  AutomaticCopy(SparkSession spark, InsertCommand insert) {
+    this(spark, insert, new DeltaOptions(Scala.map(insert.options()), spark.sessionState().conf()));
+  }
 
   /**
    * Reads both logs, and changes nothing.
    *
    * @throws Declined with the reason, if there is to be no copy
    */
-  AutomaticCopy(SparkSession spark, InsertCommand insert) {
+  StatementPlan plan() {
     insert.requireKnownOptions();
     PartitionQuery query = PartitionQuery.of(spark, insert.query());
     TableRef target = insert.target().get();
-    this.insert = insert;
-    this.options = new DeltaOptions(Scala.map(insert.options()), spark.sessionState().conf());
+
     LayoutTransaction txn = target.startTransaction();
     InsertedColumns columns = new InsertedColumns(spark, query, txn.metadata());
     require(columns.areUnchanged(), "the insert changes columns");
@@ -78,10 +78,11 @@ final class AutomaticCopy {
         new CopyJob(
             query.sourceName(), query.source(), target, txn, columns.newPartitionValues(files));
     requireKnownGround(job, files);
-    this.runner = plan(job, files);
+    CopyRunner runner = plan(job, files);
+    return StatementPlan.doing("CopyFiles", unused -> run(runner));
   }
 
-  void run() {
+  private void run(CopyRunner runner) {
     if (!runner.job().isAlreadyCommitted(Option.apply(options))) {
       runner.run(
           DeltaShim.write(insert.mode(), insert.partitionBy(), options), Option.apply(options));

@@ -35,17 +35,15 @@ public final class CopyInserts extends SparkStrategy {
     if (!(plan instanceof Command) || !Boolean.parseBoolean(spark.conf().get(SETTING, "true"))) {
       return Scala.emptySeq();
     }
-    Optional<StatementPlan> copy =
-        copyFor(plan).map(found -> StatementPlan.doing("CopyFiles", unused -> found.run()));
-    return Scala.seq(copy.map(ExecutedCommandExec::new).stream().toList());
+    return Scala.seq(copyFor(plan).map(ExecutedCommandExec::new).stream().toList());
   }
 
-  private Optional<AutomaticCopy> copyFor(LogicalPlan command) {
+  private Optional<StatementPlan> copyFor(LogicalPlan command) {
     Optional<InsertCommand> write = Optional.empty();
     try {
       write =
           InsertCommand.of(spark, command).filter(each -> PartitionQuery.hasShape(each.query()));
-      return write.map(insert -> new AutomaticCopy(spark, insert));
+      return write.map(insert -> new AutomaticCopy(spark, insert).plan());
     } catch (Exception doubt) {
       // Nothing is written yet. Delta either copes, as with a new table, or gives its own error.
       LOG.debug("Leaving an insert to Delta", doubt);

@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -75,34 +76,47 @@ public final class Optimize {
   private @Nullable RewritePlan wholePlan;
 
   private Optimize(
-      TableRef table, OptimizeRequest request, Snapshot snapshot, ZOrderHistory history) {
+      TableRef table, OptimizeRequest request, Listing listing, ZOrderHistory history) {
     this.table = table;
     this.request = request;
     this.settings = new OptimizeSettings(table.spark());
-    this.snapshot = snapshot;
+    this.snapshot = listing.snapshot;
     this.info = table.describe(snapshot);
-    this.selection = Selection.of(table, snapshot, request.where());
-    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
-    this.listed = LiveFile.files(files);
-    this.selected = selection.narrow(info, snapshot.schema(), files);
-    this.sizes = settings.fileSizes(info, listed, this::tableBytes, request.mergeToBytes());
+    this.selection = listing.selection;
+    this.listed = LiveFile.files(listing.files);
+    this.selected = selection.narrow(info, snapshot.schema(), listing.files);
+    this.sizes = listing.sizes;
     this.budgetBytes = Math.min(request.budgetBytes(), settings.budgetBytes());
     this.history = history;
   }
 
+  private record Listing(
+      Snapshot snapshot, Selection selection, List<LiveFile> files, FileSizes sizes) {}
+
   /** Reads the log, for any table. Only {@link #run} needs the table to be ours. */
   public static Optimize prepare(TableRef table, OptimizeRequest request) {
-    Snapshot snapshot = table.snapshot();
-    return new Optimize(table, request, snapshot, new ZOrderHistory(snapshot));
+    Listing listing = list(table, request);
+    return new Optimize(table, request, listing, new ZOrderHistory(listing.snapshot));
   }
 
-  /** Without a checksum, Delta goes through the whole log for this. */
-  private long tableBytes() {
-    return selection.onPartitions().isEmpty()
-        ? DataFile.bytes(listed)
-        : Scala.optional(snapshot.checksumOpt())
-            .map(VersionChecksum::tableSizeBytes)
-            .orElseGet(snapshot::sizeInBytes);
+  /** Reads the latest snapshot. */
+  private static Listing list(TableRef table, OptimizeRequest request) {
+    Snapshot snapshot = table.snapshot();
+    Selection selection = Selection.of(table, snapshot, request.where());
+    List<LiveFile> files = LiveFiles.list(table.spark(), snapshot, selection.onPartitions());
+    List<DataFile> listed = LiveFile.files(files);
+    // Without a checksum, Delta goes through the whole log for the table's size.
+    Optional<Long> logged =
+        Scala.optional(snapshot.checksumOpt()).map(VersionChecksum::tableSizeBytes);
+    LongSupplier tableBytes =
+        () ->
+            selection.onPartitions().isEmpty()
+                ? DataFile.bytes(listed)
+                : logged.orElseGet(snapshot::sizeInBytes);
+    FileSizes sizes =
+        new OptimizeSettings(table.spark())
+            .fileSizes(table.describe(snapshot), listed, tableBytes, request.mergeToBytes());
+    return new Listing(snapshot, selection, files, sizes);
   }
 
   private RewritePlan plan(List<DataFile> evidence, List<DataFile> files, Effort effort) {
@@ -187,7 +201,7 @@ public final class Optimize {
       // From the log again, because a commit gives its files their row ids.
       OptimizeRequest rest =
           request.withEffort(effort).withBudget(budgetBytes - total.removedBytes());
-      pass = new Optimize(table, rest, table.snapshot(), history);
+      pass = new Optimize(table, rest, list(table, rest), history);
     }
   }
 
