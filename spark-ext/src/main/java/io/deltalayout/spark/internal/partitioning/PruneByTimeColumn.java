@@ -9,6 +9,7 @@ import io.deltalayout.spark.internal.delta.Snapshots;
 import io.deltalayout.spark.internal.delta.StoredColumns;
 import io.deltalayout.stats.Condition;
 import io.deltalayout.table.ColumnKind;
+import io.deltalayout.table.LayoutProperty;
 import io.deltalayout.table.PartitionUnit;
 import io.deltalayout.table.TableColumn;
 import io.deltalayout.table.TableState;
@@ -47,6 +48,12 @@ public final class PruneByTimeColumn extends Rule<LogicalPlan> {
     TahoeFileIndex index = Plans.fileIndex(filter.child(), TahoeFileIndex.class).orElse(null);
     if (index == null
         || !index.metadata().partitionColumns().contains(TimePartitioning.DATE_COLUMN)) {
+      return filter;
+    }
+    // Describing the table parses its schema, which a query by ingestion time need not pay for.
+    if (Snapshots.property(index, LayoutProperty.PARTITIONING)
+        .flatMap(TimePartitioning::column)
+        .isEmpty()) {
       return filter;
     }
     List<Attribute> columns = Plans.output(filter.child());
